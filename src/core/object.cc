@@ -1,0 +1,107 @@
+#include "ferrule/core/object.h"
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/name_table.h"
+#include "core/runtime_lock.h"
+#include "ferrule/core/error.h"
+
+namespace ferrule {
+namespace {
+
+static_assert(sizeof(Object) == 24);
+
+constexpr int32_t kMaxDynamicTypes = 16384;
+constexpr std::array<int32_t, 1> kBelowObject = {TypeIndex::kObject};
+constexpr std::array<TypeInfo, 10> kFixedTypes = {{
+    {TypeIndex::kObject, "ffi.Object", {}, {}},
+    {TypeIndex::kString, "ffi.String", kBelowObject, {}},
+    {TypeIndex::kBytes, "ffi.Bytes", kBelowObject, {}},
+    {TypeIndex::kError, "ffi.Error", kBelowObject, {}},
+    {TypeIndex::kFunction, "ffi.Function", kBelowObject, {}},
+    {TypeIndex::kShape, "ffi.Shape", kBelowObject, {}},
+    {TypeIndex::kNDArray, "ffi.Tensor", kBelowObject, {}},
+    {TypeIndex::kArray, "ffi.Array", kBelowObject, {}},
+    {TypeIndex::kMap, "ffi.Map", kBelowObject, {}},
+    {TypeIndex::kModule, "ffi.Module", kBelowObject, {}},
+}};
+
+struct DynamicType {
+  TypeInfo info{};
+  std::string class_name;
+  size_t class_size = 0;
+  std::vector<int32_t> ancestors;
+  std::deque<std::string> field_names;
+  std::vector<FieldInfo> fields;
+};
+
+constinit std::array<std::atomic<const TypeInfo*>, kMaxDynamicTypes> dynamic_types{};
+
+const TypeInfo* FindType(int32_t index) {
+  const auto fixed = static_cast<size_t>(index) - TypeIndex::kObject;
+  if (fixed < kFixedTypes.size()) return &kFixedTypes[fixed];
+  const auto dynamic = static_cast<size_t>(index) - TypeIndex::kFirstDynamic;
+  if (dynamic >= dynamic_types.size()) return nullptr;
+  return dynamic_types[dynamic].load(std::memory_order_acquire);
+}
+
+}  // namespace
+
+void Object::ReleaseLastStrong() const {
+  if (__atomic_load_n(&counts_, __ATOMIC_ACQUIRE) == kOneWeak) return Delete(kDestroy | kFree);
+  Delete(kDestroy);
+  if (__atomic_fetch_sub(&counts_, kOneWeak, __ATOMIC_ACQ_REL) == kOneWeak) Delete(kFree);
+}
+
+const TypeInfo& GetTypeInfo(int32_t type_index) {
+  const TypeInfo* info = FindType(type_index);
+  if (info == nullptr) Throw(kTypeError, "no object type has the index ", type_index);
+  return *info;
+}
+
+bool detail::HasAncestor(int32_t type_index, int32_t ancestor, size_t ancestor_depth) noexcept {
+  const TypeInfo* info = FindType(type_index);
+  return info != nullptr && ancestor_depth < info->ancestors.size() &&
+         info->ancestors[ancestor_depth] == ancestor;
+}
+
+int32_t detail::RegisterType(std::string_view key, std::string_view class_name, size_t class_size,
+                             int32_t parent, std::initializer_list<FieldInfo> fields) {
+  static auto& types = *new NameTable<DynamicType>;
+  static int32_t count = 0;
+  if (key.starts_with("ffi.")) Throw(kValueError, "type key ", Quote(key), " is reserved");
+  const TypeInfo& base = GetTypeInfo(parent);
+
+  const auto lock = LockRuntime();
+  auto& [stored_key, type] = types.FindOrAdd(key);
+  if (type.info.index != 0) {
+    // Each shared library that sees a class registers it again.
+    if (type.class_name == class_name && type.class_size == class_size &&
+        type.ancestors.back() == parent) {
+      return type.info.index;
+    }
+    Throw(kValueError, "type key ", Quote(key), " is declared by two different classes, ",
+          type.class_name, " and ", class_name);
+  }
+  if (count == kMaxDynamicTypes) {
+    Throw(kValueError, "cannot declare ", Quote(key), ": the limit is ", count, " object types");
+  }
+  type.class_name = class_name;
+  type.class_size = class_size;
+  type.ancestors.assign(base.ancestors.begin(), base.ancestors.end());
+  type.ancestors.push_back(parent);
+  type.fields.assign(base.fields.begin(), base.fields.end());
+  for (const FieldInfo& field : fields) {
+    type.fields.push_back({type.field_names.emplace_back(field.name), field.get});
+  }
+  type.info = {TypeIndex::kFirstDynamic + count, stored_key, type.ancestors, type.fields};
+  dynamic_types[count++].store(&type.info, std::memory_order_release);
+  return type.info.index;
+}
+
+}  // namespace ferrule
