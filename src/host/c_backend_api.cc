@@ -1,0 +1,84 @@
+#include "tvm/runtime/c_backend_api.h"
+
+#include <mutex>
+#include <string>
+
+#include "core/name_table.h"
+#include "core/runtime_lock.h"
+#include "device/call_context.h"
+#include "device/workspace.h"
+#include "ferrule/core/registry.h"
+#include "ferrule/core/status.h"
+#include "ferrule/device/thread_pool.h"
+#include "ferrule/module/module.h"
+#include "host/library.h"
+
+using namespace ferrule;  // NOLINT(google-build-using-namespace): the file is all extern "C".
+
+namespace {
+
+static_assert(sizeof(TaskGroup) == sizeof(TVMParallelGroupEnv) &&
+              offsetof(TaskGroup, size) == offsetof(TVMParallelGroupEnv, num_task));
+
+PackedFunc Resolve(std::string_view name) {
+  if (auto* library = static_cast<ModuleNode*>(CallContext::OfThisThread().library)) {
+    if (PackedFunc function = library->GetFunction(name, true)) return function;
+  }
+  return Registry::Require(name);
+}
+
+// Generated code keeps a handle for ever, in a variable that every load of its file shares. So it
+// gets one that never dies and looks the name up again, for whichever load is calling.
+const PackedFunc& Forwarder(std::string_view name) {
+  static auto& forwarders = *new NameTable<PackedFunc>;
+  if (const PackedFunc* known = forwarders.Find(name)) return *known;
+  const PackedFunc forwarder = [name = std::string(name)](PackedArgs args, Any* result) {
+    *result = Resolve(name).CallPacked(args);
+  };
+  const auto lock = LockRuntime();
+  return forwarders.FindOrAdd(name, forwarder).value;
+}
+
+}  // namespace
+
+int TVMBackendGetFuncFromEnv(void* /*context*/, const char* name, TVMFunctionHandle* out) {
+  return CatchAsStatus([&] {
+    Resolve(name);
+    *out = PackedFunc(Forwarder(name)).release();
+  });
+}
+
+int TVMBackendRegisterSystemLibSymbol(const char* name, void* address) {
+  return CatchAsStatus([&] { RegisterSystemSymbol(name, address); });
+}
+
+void* TVMBackendAllocWorkspace(int device_type, int device_id, uint64_t bytes,
+                               int /*dtype_code_hint*/, int /*dtype_bits_hint*/) {
+  void* data = nullptr;
+  CatchAsStatus(
+      [&] { data = Workspace::OfThisThread().Take(MakeDevice(device_type, device_id), bytes); });
+  return data;
+}
+
+int TVMBackendFreeWorkspace(int /*device_type*/, int /*device_id*/, void* data) {
+  return CatchAsStatus([&] { Workspace::OfThisThread().Give(data); });
+}
+
+int TVMBackendParallelLaunch(FTVMParallelLambda task, void* data, int num_tasks) {
+  return CatchAsStatus(
+      [&] { ParallelLaunch(reinterpret_cast<ParallelTask>(task), data, num_tasks); });
+}
+
+int TVMBackendParallelBarrier(int /*task_id*/, TVMParallelGroupEnv* group) {
+  return CatchAsStatus([&] { ParallelBarrier(reinterpret_cast<TaskGroup*>(group)); });
+}
+
+int TVMBackendRunOnce(void** flag, int (*initialize)(void*), void* data, int /*data_size*/) {
+  if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != nullptr) return 0;
+  static std::recursive_mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (*flag != nullptr) return 0;
+  const int status = initialize(data);
+  if (status == 0) __atomic_store_n(flag, static_cast<void*>(flag), __ATOMIC_RELEASE);
+  return status;
+}

@@ -1,0 +1,56 @@
+#include "host/host_symbols.h"
+
+#include "host/half_float.h"
+#include "tvm/runtime/c_backend_api.h"
+
+#define FERRULE_SYMBOL(name, ...) \
+  HostSymbol { #name, reinterpret_cast<void*>(&(name)), __VA_ARGS__ }
+
+namespace ferrule {
+
+const HostSymbol* FindHostSymbol(std::string_view name) {
+  static const HostSymbol kSymbols[] = {
+      FERRULE_SYMBOL(TVMAPISetLastError),
+      FERRULE_SYMBOL(TVMArrayAlloc),
+      FERRULE_SYMBOL(TVMArrayCopyFromBytes),
+      FERRULE_SYMBOL(TVMArrayCopyFromTo),
+      FERRULE_SYMBOL(TVMArrayCopyToBytes),
+      FERRULE_SYMBOL(TVMArrayFree),
+      FERRULE_SYMBOL(TVMArrayFromDLPack, true),
+      FERRULE_SYMBOL(TVMArrayToDLPack),
+      FERRULE_SYMBOL(TVMBackendAllocWorkspace),
+      FERRULE_SYMBOL(TVMBackendFreeWorkspace),
+      FERRULE_SYMBOL(TVMBackendGetFuncFromEnv),
+      FERRULE_SYMBOL(TVMBackendParallelBarrier),
+      FERRULE_SYMBOL(TVMBackendParallelLaunch),
+      FERRULE_SYMBOL(TVMBackendRegisterSystemLibSymbol, true),
+      FERRULE_SYMBOL(TVMBackendRunOnce),
+      FERRULE_SYMBOL(TVMCFuncSetReturn),
+      FERRULE_SYMBOL(TVMCbArgToReturn),
+      FERRULE_SYMBOL(TVMFuncCall),
+      FERRULE_SYMBOL(TVMFuncCreateFromCFunc, true),
+      FERRULE_SYMBOL(TVMFuncFree),
+      FERRULE_SYMBOL(TVMFuncGetGlobal),
+      FERRULE_SYMBOL(TVMFuncListGlobalNames),
+      FERRULE_SYMBOL(TVMFuncRegisterGlobal),
+      FERRULE_SYMBOL(TVMGetLastError),
+      FERRULE_SYMBOL(TVMModFree),
+      FERRULE_SYMBOL(TVMModGetFunction),
+      FERRULE_SYMBOL(TVMModImport),
+      FERRULE_SYMBOL(TVMModLoadFromFile),
+      FERRULE_SYMBOL(TVMObjectFree),
+      FERRULE_SYMBOL(TVMObjectRetain),
+      FERRULE_SYMBOL(TVMSynchronize),
+      FERRULE_SYMBOL(__gnu_f2h_ieee),
+      FERRULE_SYMBOL(__gnu_h2f_ieee),
+#if defined(__x86_64__)
+      FERRULE_SYMBOL(__truncdfhf2),
+#endif
+  };
+  for (const HostSymbol& symbol : kSymbols) {
+    if (name == symbol.name) return &symbol;
+  }
+  return nullptr;
+}
+
+}  // namespace ferrule

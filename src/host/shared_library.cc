@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <map>
+
+#include "ferrule/core/registry.h"
+#include "host/dynamic_image.h"
+#include "host/library.h"
+
+namespace ferrule {
+namespace {
+
+// Only the file's own symbols count: dlsym would also find those of libc, and cannot tell code
+// from data.
+class SharedLibrary final : public Library {
+ public:
+  SharedLibrary(const std::string& path, const File& file, const ElfFile& elf)
+      : image_(path, file, elf) {
+    for (const ElfFile::Symbol& symbol : elf.symbols()) {
+      if (!symbol.defined || !elf.Covers(symbol.address, symbol.size, PF_R)) continue;
+      if (symbol.is_function && !IsCallableName(symbol.name)) continue;
+      symbols_.emplace(symbol.name,
+                       Symbol{image_.AddressOf(symbol), symbol.size, symbol.is_function});
+    }
+  }
+
+  Symbol Find(std::string_view name) const override {
+    const auto found = symbols_.find(name);
+    return found != symbols_.end() ? found->second : Symbol();
+  }
+
+  Array<String> FunctionNames() const override {
+    Array<String> names;
+    for (const auto& [name, symbol] : symbols_) {
+      if (symbol.is_function) names.push_back(name);
+    }
+    return names;
+  }
+
+ private:
+  DynamicImage image_;
+  std::map<std::string, Symbol, std::less<>> symbols_;
+};
+
+Module LoadInFormat(const std::string& path, std::string_view format) {
+  const std::string_view suffix = std::string_view(path).substr(path.find_last_of("./") + 1);
+  const std::string loader_name =
+      StrCat("runtime.module.loadfile_", format.empty() ? suffix : format);
+  if (const PackedFunc loader = Registry::Find(loader_name)) return loader(path, format);
+  if (!format.empty() && format != "so" && format != "dll" && format != "dylib" &&
+      format != "dso") {
+    Throw(kValueError, "unknown format ", Quote(format), ": no loader is registered as ",
+          Quote(loader_name));
+  }
+  return LoadLibraryModule(OpenSharedLibrary(path));
+}
+
+}  // namespace
+
+bool IsCallableName(std::string_view name) {
+  if (name.starts_with("__"))
+    return name == kMainSymbol || name.starts_with("__init_") || name.starts_with("__vmtir__");
+  return !name.empty() && !name.starts_with("_Z") && name != "_init" && name != "_fini";
+}
+
+ObjectPtr<Library> OpenSharedLibrary(const std::string& path) {
+  constexpr int kMostAttempts = 100;
+  for (int attempt = 1;; ++attempt) {
+    const File file = File::OpenRegular(path);
+    try {
+      return make_object<SharedLibrary>(path, file, ElfFile(file.Content()));
+    } catch (const Error&) {
+      // A rename may have put a new file there in the meantime.
+      if (file.IsAt(path) || attempt == kMostAttempts) throw;
+    }
+  }
+}
+
+Module Module::LoadFromFile(const std::string& path, std::string_view format) {
+  return InContext([&] { return LoadInFormat(path, format); },
+                   [&] { return "loading " + Quote(path); });
+}
+
+}  // namespace ferrule
