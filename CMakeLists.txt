@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.24)
+project(ferrule VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FERRULE_BUILD_CLI "Build the ferrule command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(FERRULE_BUILD_TESTS "Build the tests" OFF)
+option(FERRULE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(FERRULE_WERROR "Treat warnings as errors" OFF)
+set(FERRULE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  # -O3 makes the library larger and no faster.
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+if(FERRULE_SANITIZE)
+  add_compile_options(-fsanitize=${FERRULE_SANITIZE} -fno-sanitize-recover=all -O1 -g1
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FERRULE_SANITIZE})
+endif()
+
+include(FetchContent)
+include(cmake/targets.cmake)
+include(3rdparty/dlpack.cmake)
+include(3rdparty/dmlc.cmake)
+find_package(Threads REQUIRED)
+
+add_library(ferrule_headers INTERFACE)
+target_include_directories(ferrule_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(ferrule_headers INTERFACE cxx_std_20)
+target_link_libraries(ferrule_headers INTERFACE dlpack::dlpack Threads::Threads ${CMAKE_DL_LIBS})
+
+set(core_only_builtins src/metadata/core_only_builtins.cc)
+ferrule_objects(ferrule_core_objects FOLDERS core device module host metadata
+  EXCLUDE ${core_only_builtins})
+target_link_libraries(ferrule_core_objects PRIVATE dmlc::headers)
+ferrule_objects(ferrule_core_only_objects FILES ${core_only_builtins})
+ferrule_objects(ferrule_model_objects FOLDERS executor model)
+
+ferrule_libraries(core ferrule_core ferrule_core_objects ferrule_core_only_objects)
+ferrule_libraries(ferrule ferrule ferrule_core_objects ferrule_model_objects)
+
+if(FERRULE_BUILD_CLI OR FERRULE_BUILD_TESTS OR FERRULE_BUILD_BENCHMARKS)
+  add_subdirectory(apps/examples)
+endif()
+if(FERRULE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

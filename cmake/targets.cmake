@@ -1,0 +1,59 @@
+# Helpers that give every target the same settings.
+
+function(ferrule_header_library name include_dir)
+  add_library(${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(${name} INTERFACE ${include_dir})
+endfunction()
+
+# Warnings and private headers, for all of the project's own code.
+function(ferrule_own_code target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<BOOL:${FERRULE_WERROR}>:-Werror>)
+endfunction()
+
+# Compiles the sources under the named folders of src/, once for all the libraries that hold them.
+function(ferrule_objects target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;FILES;EXCLUDE")
+  set(sources ${arg_FILES})
+  foreach(folder ${arg_FOLDERS})
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/${folder}/*.cc)
+    list(APPEND sources ${found})
+  endforeach()
+  if(arg_EXCLUDE)
+    list(REMOVE_ITEM sources ${arg_EXCLUDE})
+  endif()
+  add_library(${target} OBJECT ${sources})
+  ferrule_own_code(${target})
+  target_link_libraries(${target} PUBLIC ferrule_headers)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections
+    -fno-semantic-interposition -fno-plt)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Makes ferrule::NAME (static) and ferrule::NAME_shared from object libraries.
+function(ferrule_libraries name file_name)
+  add_library(ferrule_${name} STATIC)
+  add_library(ferrule_${name}_shared SHARED)
+  foreach(variant ${name} ${name}_shared)
+    add_library(ferrule::${variant} ALIAS ferrule_${variant})
+    target_link_libraries(ferrule_${variant} PUBLIC ferrule_headers PRIVATE ${ARGN})
+    # Each library is a whole runtime, so CMake refuses a target that links two of them.
+    set_target_properties(ferrule_${variant} PROPERTIES OUTPUT_NAME ${file_name}
+      INTERFACE_FERRULE_RUNTIME ${variant} COMPATIBLE_INTERFACE_STRING FERRULE_RUNTIME)
+  endforeach()
+  # Our TVM* functions must stay ours even if real TVM is in the process.
+  target_link_options(ferrule_${name} INTERFACE LINKER:-Bsymbolic-functions)
+  target_link_options(ferrule_${name}_shared PRIVATE LINKER:-Bsymbolic-functions,--gc-sections)
+endfunction()
+
+# A loadable library from C that TVM generated, or that follows its conventions. It is linked
+# against no runtime: whichever one loads it supplies the TVM* functions.
+function(ferrule_add_model target)
+  add_library(${target} MODULE ${ARGN})
+  target_include_directories(${target} PRIVATE
+    $<TARGET_PROPERTY:ferrule_headers,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${target} PRIVATE m)
+  set_target_properties(${target} PROPERTIES PREFIX "" C_STANDARD 11)
+endfunction()

@@ -1,0 +1,82 @@
+#include "executor/program.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/near_names.h"
+
+namespace ferrule {
+
+Port::Port(TensorInfo described)
+    : info(std::move(described)),
+      name(info->raw()->name),
+      dtype(info->dtype()),
+      shape(info->shape()),
+      bytes(ByteSize(shape, dtype)) {}
+
+std::string Port::Describe() const {
+  return StrCat(Quote(name), " (", DescribeTensor(dtype, shape), ")");
+}
+
+void Port::Refuse(std::string_view role, const DLTensor& tensor) const {
+  const std::string port = StrCat(role, " ", Quote(name));
+  if (tensor.device.device_type != kDLCPU) {
+    Throw(kValueError, port, " must be on the CPU but is on the ",
+          DeviceName(tensor.device.device_type), " device");
+  }
+  if (static_cast<size_t>(tensor.ndim) > kMaxRank)
+    Throw(kValueError, port, " cannot have rank ", tensor.ndim);
+  if (dtype == tensor.dtype && shape == ShapeOf(tensor)) Throw(kValueError, port, " has null data");
+  Throw(dtype == tensor.dtype ? kValueError : kTypeError, port, " has the wrong ",
+        dtype == tensor.dtype ? "shape" : "dtype", ": expected ", DescribeTensor(dtype, shape),
+        " but got ", DescribeTensor(tensor));
+}
+
+void Ports::Add(Port port) {
+  AddAlias(std::string(port.name), ports_.size());
+  if (!port.weight) required_.push_back(ports_.size());
+  ports_.push_back(std::move(port));
+}
+
+int64_t Ports::Find(std::string_view name) const {
+  if (const auto found = by_name_.find(name); found != by_name_.end())
+    return static_cast<int64_t>(found->second);
+  if (!sanitized_) return -1;
+  // Compared in place, because a run allocates nothing.
+  const auto matches = [](unsigned char given, char stored) {
+    return stored == (std::isalnum(given) != 0 ? static_cast<char>(given) : '_');
+  };
+  const auto found = std::find_if(ports_.begin(), ports_.end(), [&](const Port& port) {
+    return std::equal(name.begin(), name.end(), port.name.begin(), port.name.end(), matches);
+  });
+  return found != ports_.end() ? found - ports_.begin() : -1;
+}
+
+size_t Ports::Require(const AnyView& key) const {
+  if (key.is_string()) return Require(key.text());
+  const auto index = key.As<int64_t>();
+  if (static_cast<size_t>(index) >= size()) {
+    Throw(kIndexError, "there is no ", role_, " ", index, ": the model has ",
+          CountOf(size(), role_));
+  }
+  return index;
+}
+
+size_t Ports::Require(std::string_view name) const {
+  const int64_t index = Find(name);
+  if (index >= 0) return index;
+  Array<String> names;
+  for (const Port& port : ports_) names.push_back(port.name);
+  Throw(kKeyError, "there is no ", role_, " named ", Quote(name), ": the model has ",
+        DescribeRequired(), SuggestNames(name, names));
+}
+
+std::string Ports::DescribeRequired() const {
+  constexpr size_t kMostListed = 16;
+  const auto listed = std::span(required_).first(std::min(required_.size(), kMostListed));
+  return StrCat(CountOf(required_.size(), role_), listed.empty() ? "" : ", ",
+                Join(listed, [&](size_t index) { return ports_[index].Describe(); }),
+                listed.size() < required_.size() ? ", ..." : "");
+}
+
+}  // namespace ferrule

@@ -1,0 +1,112 @@
+// The interface between a kind of model and everything that runs models.
+#ifndef FERRULE_EXECUTOR_PROGRAM_H_
+#define FERRULE_EXECUTOR_PROGRAM_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "ferrule/executor/executor.h"
+#include "ferrule/metadata/metadata.h"
+
+namespace ferrule {
+
+// An input or output of a program.
+struct Port {
+  explicit Port(TensorInfo described);
+
+  // Throws unless `tensor` has exactly this type and shape, and its data is on the CPU.
+  void Check(std::string_view role, const DLTensor& tensor) const {
+    if (dtype != tensor.dtype || shape != ShapeOf(tensor) || tensor.device.device_type != kDLCPU ||
+        (tensor.data == nullptr && bytes != 0)) [[unlikely]] {
+      Refuse(role, tensor);
+    }
+  }
+  // "'image' (uint8[8, 8])".
+  std::string Describe() const;
+
+  TensorInfo info;
+  std::string_view name;
+  DataType dtype;
+  ShapeView shape;
+  size_t bytes;
+  NDArray weight;  // Set if this input is a weight, which all executors share.
+
+ private:
+  [[noreturn]] void Refuse(std::string_view role, const DLTensor& tensor) const;
+};
+
+// A program's inputs, or its outputs.
+class Ports {
+ public:
+  explicit Ports(std::string_view role) : role_(role) {}
+
+  void Add(Port port);
+  // Makes `name` find the port at `index` too, unless that name is taken.
+  void AddAlias(const std::string& name, size_t index) { by_name_.emplace(name, index); }
+  // TVM's AOT compiler writes '_' for all but letters and digits; lookups then do the same.
+  void set_names_are_sanitized() { sanitized_ = true; }
+
+  std::string_view role() const { return role_; }
+  const std::vector<Port>& all() const { return ports_; }
+  const Port& operator[](size_t index) const { return ports_[index]; }
+  size_t size() const { return ports_.size(); }
+  // The indices of those that the caller supplies: all but the weights.
+  const std::vector<size_t>& required() const { return required_; }
+
+  // -1 if there is none.
+  int64_t Find(std::string_view name) const;
+  // From a name or an index; an error lists what there is.
+  size_t Require(const AnyView& key) const;
+  size_t Require(std::string_view name) const;
+  std::string DescribeRequired() const;
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::string_view role_;
+  std::vector<Port> ports_;
+  std::vector<size_t> required_;
+  std::unordered_map<std::string, size_t, Hash, std::equal_to<>> by_name_;
+  bool sanitized_ = false;
+};
+
+// One executor's private part of a program: its activations and prepared calls.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  // `data` is aligned and compact, and no output overlaps anything else.
+  virtual void BindInput(size_t index, void* data) = 0;
+  virtual void BindOutput(size_t index, void* data) = 0;
+  // Appends to `profile` if that is not null.
+  virtual void Run(std::vector<KernelTime>* profile) = 0;
+};
+
+// The immutable part of a model, checked and planned at load and shared by its executors.
+class Program : public Object {
+ public:
+  FERRULE_OBJECT(Program, Object, "ferrule.Program");
+
+  virtual ~Program() = default;
+
+  // The runner may refer to this program, which must outlive it.
+  virtual std::unique_ptr<Runner> CreateRunner() const = 0;
+
+  const Metadata& metadata() const { return metadata_; }
+  const Ports& inputs() const { return inputs_; }
+  const Ports& outputs() const { return outputs_; }
+
+ protected:
+  Metadata metadata_;
+  Ports inputs_{"input"};
+  Ports outputs_{"output"};
+};
+
+}  // namespace ferrule
+
+#endif  // FERRULE_EXECUTOR_PROGRAM_H_

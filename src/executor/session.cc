@@ -1,0 +1,84 @@
+#include "executor/session.h"
+
+#include <algorithm>
+
+#include "device/call_context.h"
+
+namespace ferrule {
+namespace {
+
+const NDArray& StageFor(const Port& port, NDArray& stage) {
+  if (!stage) stage = NDArray::Empty(port.shape, port.dtype);
+  return stage;
+}
+
+const DLTensor& Supplied(const Ports& ports, size_t index, const DLTensor* tensor) {
+  if (tensor == nullptr) {
+    Throw(kValueError, ports.role(), " ", Quote(ports[index].name), " is missing: the model has ",
+          ports.DescribeRequired());
+  }
+  return *tensor;
+}
+
+}  // namespace
+
+Session::Session(ObjectPtr<Program> program, int max_threads)
+    : inputs(program->inputs().size()),
+      outputs(program->outputs().size()),
+      program_(std::move(program)),
+      runner_(program_->CreateRunner()),
+      max_threads_(max_threads),
+      staged_inputs_(inputs.size()),
+      staged_outputs_(outputs.size()) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (const NDArray& weight = program_->inputs()[i].weight) BindWeight(i, weight);
+  }
+}
+
+bool Session::IsUsableInPlace(size_t output) const {
+  const Ports& ports = program_->outputs();
+  const DLTensor& tensor = Supplied(ports, output, outputs[output]);
+  bool shares_range = false;
+  for (size_t other = 0; other < output; ++other) {
+    if (!Overlaps(tensor, *outputs[other])) continue;
+    // Strided outputs may interleave without touching; compact ones cannot both be right.
+    if (IsCompact(tensor) && IsCompact(*outputs[other])) {
+      Throw(kValueError, "outputs ", Quote(ports[other].name), " and ", Quote(ports[output].name),
+            " overlap");
+    }
+    shares_range = true;
+  }
+  const std::vector<size_t>& required = program_->inputs().required();
+  return !shares_range && IsKernelReady(tensor) &&
+         std::none_of(required.begin(), required.end(),
+                      [&](size_t i) { return Overlaps(tensor, *inputs[i]); });
+}
+
+void Session::Run(bool outputs_are_private, std::vector<KernelTime>* profile) {
+  for (const size_t i : program_->inputs().required()) {
+    const DLTensor* tensor = &Supplied(program_->inputs(), i, inputs[i]);
+    if (!IsKernelReady(*tensor) || tensor->data == nullptr) {
+      const NDArray& stage = StageFor(program_->inputs()[i], staged_inputs_[i]);
+      stage.CopyFrom(*tensor);
+      tensor = &stage.tensor();
+    }
+    runner_->BindInput(i, DataOf(*tensor));
+  }
+
+  to_copy_out_.clear();
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs_are_private || (IsUsableInPlace(i) && outputs[i]->data != nullptr)) {
+      runner_->BindOutput(i, DataOf(*outputs[i]));
+    } else {
+      runner_->BindOutput(i, StageFor(program_->outputs()[i], staged_outputs_[i]).data());
+      to_copy_out_.push_back(i);
+    }
+  }
+
+  ContextScope scope;
+  if (max_threads_ > 0) scope.current().max_threads = max_threads_;
+  runner_->Run(profile);
+  for (const size_t i : to_copy_out_) staged_outputs_[i].CopyTo(*outputs[i]);
+}
+
+}  // namespace ferrule
