@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/name_table.h"
+#include "core/hash.h"
 #include "ferrule/core/shape.h"
 
 namespace ferrule {

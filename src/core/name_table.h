@@ -3,35 +3,14 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace ferrule {
+#include "core/hash.h"
 
-// std::hash is an out-of-line call that costs as much as the rest of a lookup.
-inline uint64_t HashName(std::string_view name) {
-  uint64_t hash = name.size();
-  const auto mix = [&hash](uint64_t word) {
-    const __uint128_t product = static_cast<__uint128_t>(hash ^ word) * 0x9E3779B97F4A7C15;
-    hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-  };
-  uint64_t word = 0;
-  if (name.size() < sizeof(word)) {
-    for (const char c : name) word = word << 8 | static_cast<unsigned char>(c);
-  } else {
-    const size_t last = name.size() - sizeof(word);
-    for (size_t at = 0; at < last; at += sizeof(word)) {
-      std::memcpy(&word, name.data() + at, sizeof(word));
-      mix(word);
-    }
-    std::memcpy(&word, name.data() + last, sizeof(word));
-  }
-  mix(word);
-  return hash;
-}
+namespace ferrule {
 
 // A grow-only map from names to values that never move. Find takes no lock and may race with
 // anything; the caller serialises the other methods.

@@ -17,19 +17,23 @@ std::string Concat(std::initializer_list<TextPiece> pieces) {
   return text;
 }
 
-std::string Quote(std::string_view text) {
-  constexpr size_t kLongest = 300;
+std::string Escape(std::string_view text) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string quoted = "'";
-  for (const char c : text.substr(0, kLongest)) {
+  std::string escaped;
+  for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte < 0x20 || byte == 0x7f) {
-      quoted += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
+      escaped += {'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]};
     } else {
-      quoted += c;
+      escaped += c;
     }
   }
-  return quoted + (text.size() > kLongest ? "...'" : "'");
+  return escaped;
+}
+
+std::string Quote(std::string_view text) {
+  constexpr size_t kLongest = 300;
+  return StrCat("'", Escape(text.substr(0, kLongest)), text.size() > kLongest ? "...'" : "'");
 }
 
 std::string CountOf(uint64_t count, std::string_view noun) {

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/mman.h>
 
 #include <vector>
 
@@ -93,9 +92,7 @@ DynamicImage::DynamicImage(const std::string& path, const File& file, const ElfF
   const std::string spelling = SpellWithIdentity(path, file.Status());
   const Bindings bindings(elf);
   if (!bindings.not_global.empty()) {
-    const File stub(memfd_create("ferrule-bindings", MFD_CLOEXEC));
-    if (stub.descriptor() < 0)
-      ThrowSystemError("cannot bind the library to the runtime: memfd_create");
+    const File stub = File::InMemory("ferrule-bindings");
     stub.Write(MakeBindingStub(spelling, bindings.not_global));
     stub_ = Open(SpellWithIdentity(stub.ProcPath(), stub.Status()), StubFlags(bindings));
   }

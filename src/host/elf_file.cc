@@ -138,13 +138,6 @@ uint64_t ElfFile::CountSymbols() const {
   return last + 1;
 }
 
-const ElfFile::Symbol* ElfFile::FindDefined(std::string_view name) const {
-  const auto found = std::find_if(symbols_.begin(), symbols_.end(), [&](const Symbol& symbol) {
-    return symbol.defined && symbol.name == name;
-  });
-  return found != symbols_.end() ? &*found : nullptr;
-}
-
 bool ElfFile::Covers(uint64_t address, uint64_t size, uint32_t flags) const {
   return std::any_of(loads_.begin(), loads_.end(), [&](const Elf64_Phdr& segment) {
     const uint64_t at = address - segment.p_vaddr;

@@ -35,7 +35,6 @@ class ElfFile {
 
   uint16_t machine() const { return header_.e_machine; }
   const std::vector<Symbol>& symbols() const { return symbols_; }
-  const Symbol* FindDefined(std::string_view name) const;
 
   // Does one segment with all of `flags` cover this range of addresses?
   bool Covers(uint64_t address, uint64_t size, uint32_t flags) const;
@@ -44,6 +43,8 @@ class ElfFile {
     return Bytes::View(BytesAt(address, size), content_);
   }
   std::string_view StringAt(uint64_t address) const;
+  // To the end of the segment; empty if nothing is stored there.
+  std::string_view BytesFrom(uint64_t address) const;
   template <typename T>
   T ValueAt(uint64_t address) const {
     return Decode<T>(BytesAt(address, sizeof(T)));
@@ -61,7 +62,7 @@ class ElfFile {
   }
 
   std::string_view FileRange(uint64_t offset, uint64_t size) const;
-  std::string_view BytesFrom(uint64_t address) const;
+
   std::string_view BytesAt(uint64_t address, uint64_t size) const;
   uint64_t Tag(int64_t tag) const;
   uint64_t CountSymbols() const;

@@ -2,6 +2,7 @@
 #define FERRULE_HOST_LIBRARY_H_
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -29,10 +30,23 @@ class Library : public Object {
   // A null address if there is no such symbol.
   virtual Symbol Find(std::string_view name) const = 0;
   virtual Array<String> FunctionNames() const = 0;
+
+  // A library that is only being read has no code to call, and supplies a stand-in for each
+  // function.
+  virtual bool is_loaded() const { return true; }
+  virtual PackedFunc StandIn(std::string_view /*name*/) const { return nullptr; }
 };
 
-// Is an exported function with this name meant to be called, or left there by the toolchain?
-bool IsCallableName(std::string_view name);
+// The symbols that one file defines, less the functions that a toolchain leaves there.
+class SymbolTable {
+ public:
+  void Add(std::string_view name, const Library::Symbol& symbol);
+  Library::Symbol Find(std::string_view name) const;
+  Array<String> FunctionNames() const;
+
+ private:
+  std::map<std::string, Library::Symbol, std::less<>> symbols_;
+};
 
 ObjectPtr<Library> OpenSharedLibrary(const std::string& path);
 

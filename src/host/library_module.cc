@@ -47,6 +47,7 @@ class LibraryModuleNode final : public ModuleNode {
       symbol = library_->Find(real_name);
     }
     if (!symbol.is_function) return nullptr;
+    if (!library_->is_loaded()) return library_->StandIn(real_name);
     const PackedFunc function = ClassicFunction::Make(
         reinterpret_cast<TVMBackendPackedCFunc>(symbol.address), environment_, real_name);
     const auto lock = LockRuntime();

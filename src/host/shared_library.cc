@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <map>
+
 
 #include "ferrule/core/registry.h"
 #include "host/dynamic_image.h"
@@ -16,28 +15,16 @@ class SharedLibrary final : public Library {
       : image_(path, file, elf) {
     for (const ElfFile::Symbol& symbol : elf.symbols()) {
       if (!symbol.defined || !elf.Covers(symbol.address, symbol.size, PF_R)) continue;
-      if (symbol.is_function && !IsCallableName(symbol.name)) continue;
-      symbols_.emplace(symbol.name,
-                       Symbol{image_.AddressOf(symbol), symbol.size, symbol.is_function});
+      symbols_.Add(symbol.name, {image_.AddressOf(symbol), symbol.size, symbol.is_function});
     }
   }
 
-  Symbol Find(std::string_view name) const override {
-    const auto found = symbols_.find(name);
-    return found != symbols_.end() ? found->second : Symbol();
-  }
-
-  Array<String> FunctionNames() const override {
-    Array<String> names;
-    for (const auto& [name, symbol] : symbols_) {
-      if (symbol.is_function) names.push_back(name);
-    }
-    return names;
-  }
+  Symbol Find(std::string_view name) const override { return symbols_.Find(name); }
+  Array<String> FunctionNames() const override { return symbols_.FunctionNames(); }
 
  private:
   DynamicImage image_;
-  std::map<std::string, Symbol, std::less<>> symbols_;
+  SymbolTable symbols_;
 };
 
 Module LoadInFormat(const std::string& path, std::string_view format) {
@@ -54,12 +41,6 @@ Module LoadInFormat(const std::string& path, std::string_view format) {
 }
 
 }  // namespace
-
-bool IsCallableName(std::string_view name) {
-  if (name.starts_with("__"))
-    return name == kMainSymbol || name.starts_with("__init_") || name.starts_with("__vmtir__");
-  return !name.empty() && !name.starts_with("_Z") && name != "_init" && name != "_fini";
-}
 
 ObjectPtr<Library> OpenSharedLibrary(const std::string& path) {
   constexpr int kMostAttempts = 100;

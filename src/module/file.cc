@@ -37,6 +37,12 @@ File File::OpenRegular(const std::string& path) {
   return OpenForReading(path);
 }
 
+File File::InMemory(const char* label) {
+  File file(memfd_create(label, MFD_CLOEXEC));
+  if (file.descriptor_ < 0) ThrowSystemError("cannot make a file in memory");
+  return file;
+}
+
 bool File::IsAt(const std::string& path) const {
   const struct stat ours = Status();
   struct stat theirs{};
@@ -59,9 +65,10 @@ struct stat File::Status() const {
   return status;
 }
 
-Bytes File::Content() const {
+Bytes File::Content(Access access) const {
   const struct stat status = Status();
-  if (S_ISREG(status.st_mode) && status.st_size > 0) return MapFile(descriptor_, status.st_size);
+  if (S_ISREG(status.st_mode) && status.st_size > 0)
+    return MapFile(descriptor_, status.st_size, access);
   std::string content;
   std::array<char, 1 << 16> chunk;
   while (const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor_, chunk.data(), chunk.size()))) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ferrule/core/string.h"
+#include "module/mapped_memory.h"
 
 namespace ferrule {
 
@@ -21,6 +22,9 @@ class File {
   static File OpenForReading(const std::string& path);
   // Refuses pipes and devices too.
   static File OpenRegular(const std::string& path);
+
+  // An empty file that has no name on disk.
+  static File InMemory(const char* label);
 
   explicit File(int descriptor) : descriptor_(descriptor) {}
   File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
@@ -36,7 +40,7 @@ class File {
   std::string ProcPath() const;
 
   // The whole content. A regular file is mapped; a pipe is read to its end.
-  Bytes Content() const;
+  Bytes Content(Access access = Access::kReadOnly) const;
   void Write(std::string_view bytes) const;
 
  private:

@@ -44,18 +44,8 @@ bool IsInReadOnlySegment(std::string_view bytes) {
   return dl_iterate_phdr(contains, &bytes) != 0;
 }
 
-}  // namespace
-
-Bytes MapFile(int descriptor, size_t size) {
-  auto mapping = make_object<Mapping>();
-  mapping->address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (mapping->address == MAP_FAILED) ThrowSystemError("cannot map the file");
-  mapping->size = size;
-  const std::string_view content(static_cast<const char*>(mapping->address), size);
-  return Bytes::View(content, std::move(mapping));
-}
-
-void CopyAndEvict(const Bytes& source, void* destination) {
+template <typename Consume>
+void ConsumeAndEvict(const Bytes& source, Consume consume) {
   constexpr size_t kSmallestEvicted = 64 << 10;
   constexpr size_t kChunk = 2 << 20;
   const std::string_view bytes = source.view();
@@ -65,13 +55,37 @@ void CopyAndEvict(const Bytes& source, void* destination) {
   const auto start = reinterpret_cast<uintptr_t>(bytes.data());
   for (size_t done = 0; done < bytes.size();) {
     // Aligned chunks, since the kernel maps neighbouring pages back in on a fault.
-    const size_t count = std::min(kChunk - (start + done) % kChunk, bytes.size() - done);
-    std::memcpy(static_cast<char*>(destination) + done, bytes.data() + done, count);
+    const std::string_view chunk = bytes.substr(done, kChunk - (start + done) % kChunk);
+    consume(chunk);
     const uintptr_t first = (start + done + page - 1) / page * page;
-    done += count;
+    done += chunk.size();
     const uintptr_t last = (start + done) / page * page;
     if (evict && first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
   }
+}
+
+}  // namespace
+
+Bytes MapFile(int descriptor, size_t size, Access access) {
+  auto mapping = make_object<Mapping>();
+  mapping->address =
+      mmap(nullptr, size, access == Access::kReadOnly ? PROT_READ : PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+  if (mapping->address == MAP_FAILED) ThrowSystemError("cannot map the file");
+  mapping->size = size;
+  const std::string_view content(static_cast<const char*>(mapping->address), size);
+  return Bytes::View(content, std::move(mapping));
+}
+
+void CopyAndEvict(const Bytes& source, void* destination) {
+  ConsumeAndEvict(source, [&](std::string_view chunk) {
+    std::memcpy(static_cast<char*>(destination) + (chunk.data() - source.data()), chunk.data(),
+                chunk.size());
+  });
+}
+
+void WriteAndEvict(const Bytes& source, const File& destination) {
+  ConsumeAndEvict(source, [&](std::string_view chunk) { destination.Write(chunk); });
 }
 
 }  // namespace ferrule

@@ -7,12 +7,20 @@
 
 namespace ferrule {
 
-// A read-only mapping of the first `size` bytes of a file.
-Bytes MapFile(int descriptor, size_t size);
+class File;
 
-// Copies `source`. Where it lies in a read-only mapping of a file or library, the pages are
+enum class Access : uint8_t {
+  kReadOnly,
+  kPrivateCopy,  // May be written, which leaves the file as it is.
+};
+
+// A mapping of the first `size` bytes of a file.
+Bytes MapFile(int descriptor, size_t size, Access access);
+
+// Copies `source`. Where it lies in an unwritten mapping of a file or library, the pages are
 // handed back as they are copied, so that large weights are never resident twice.
 void CopyAndEvict(const Bytes& source, void* destination);
+void WriteAndEvict(const Bytes& source, const File& destination);
 
 }  // namespace ferrule
 

@@ -39,7 +39,10 @@ std::string StrCat(const Pieces&... pieces) {
   return Concat({pieces...});
 }
 
-// `text` in single quotes, with control bytes escaped and a very long text cut short.
+// `text` with its control bytes written as \xNN, so that it is safe to show on a terminal.
+FERRULE_API std::string Escape(std::string_view text);
+
+// Escaped, in single quotes, and cut short if it is very long.
 FERRULE_API std::string Quote(std::string_view text);
 
 // "1 input", "2 inputs".

@@ -1,0 +1,37 @@
+#ifndef FERRULE_METADATA_METADATA_BUILDER_H_
+#define FERRULE_METADATA_METADATA_BUILDER_H_
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "ferrule/metadata/metadata.h"
+
+namespace ferrule {
+
+// Makes the C structs for a model that has none of its own.
+class MetadataBuilder {
+ public:
+  enum Role : uint8_t { kInput, kOutput, kWorkspacePool };
+
+  explicit MetadataBuilder(std::string_view mod_name);
+  ~MetadataBuilder();
+
+  void AddTensor(Role role, std::string_view name, DataType dtype, ShapeView shape,
+                 double scale = 0, int64_t zero_point = 0);
+  void AddConstant(std::string_view name, int64_t byte_offset, const Bytes& record);
+
+  // Call it once, last.
+  Metadata Finish();
+
+ private:
+  struct Storage;
+
+  const char* Keep(std::string_view text);
+
+  ObjectPtr<Storage> storage_;
+};
+
+}  // namespace ferrule
+
+#endif  // FERRULE_METADATA_METADATA_BUILDER_H_
