@@ -26,6 +26,7 @@ Module FactoryModuleNode::WithSameImports(Module other) const {
 
 void FactoryModuleNode::Create(PackedArgs devices, Any* result) {
   CheckDevices(devices);
+  CheckRunnable(GetRef<Module>(this), *program());
   *result = CreateExecutorModule();
 }
 
@@ -39,7 +40,9 @@ void CheckDevices(PackedArgs devices) {
   }
 }
 
-void CheckSupported(const Module& root) {
+void CheckRunnable(const Module& root, const Program& program) {
+  if (!program.unsupported_reason().empty())
+    Throw(kNotImplementedError, program.unsupported_reason());
   for (const Module& module : root->Walk()) {
     const std::string reason = module->UnsupportedReason();
     if (!reason.empty())

@@ -31,6 +31,10 @@ class FactoryModuleNode : public ModuleNode {
 
   PackedFunc FindFunction(std::string_view name) override;
 
+  // For the function table of a model whose code does not describe it.
+  Metadata GetMetadata() { return program()->metadata(); }
+  void* GetCMetadata() { return const_cast<TVMMetadata*>(GetMetadata()->raw()); }
+
   const std::string& name() const { return name_; }
   // The module that holds the code: the first import.
   Module code() const;
@@ -47,8 +51,8 @@ class FactoryModuleNode : public ModuleNode {
 // Throws unless every argument is the CPU, as a Device or as a pair of type and id.
 void CheckDevices(PackedArgs devices);
 
-// Throws if any module in the tree cannot run here.
-void CheckSupported(const Module& root);
+// Throws if the program, or any module in its tree, cannot run here.
+void CheckRunnable(const Module& root, const Program& program);
 
 }  // namespace ferrule
 

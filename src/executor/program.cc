@@ -71,6 +71,19 @@ size_t Ports::Require(std::string_view name) const {
         DescribeRequired(), SuggestNames(name, names));
 }
 
+Array<TensorInfo> Ports::RequiredInfos() const {
+  Array<TensorInfo> infos;
+  for (const size_t index : required_) infos.push_back(ports_[index].info);
+  return infos;
+}
+
+std::optional<size_t> Ports::FindRequired(std::string_view name) const {
+  const int64_t index = Find(name);
+  if (index < 0 || ports_[index].weight) return std::nullopt;
+  return std::lower_bound(required_.begin(), required_.end(), static_cast<size_t>(index)) -
+         required_.begin();
+}
+
 std::string Ports::DescribeRequired() const {
   constexpr size_t kMostListed = 16;
   const auto listed = std::span(required_).first(std::min(required_.size(), kMostListed));

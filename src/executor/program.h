@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ferrule/executor/executor.h"
+#include "ferrule/memory/runtime_bundle.h"
 #include "ferrule/metadata/metadata.h"
 
 namespace ferrule {
@@ -62,6 +63,9 @@ class Ports {
   size_t Require(const AnyView& key) const;
   size_t Require(std::string_view name) const;
   std::string DescribeRequired() const;
+  Array<TensorInfo> RequiredInfos() const;
+  // A position in required().
+  std::optional<size_t> FindRequired(std::string_view name) const;
 
  private:
   struct Hash : std::hash<std::string_view> {
@@ -101,8 +105,14 @@ class Program : public Object {
   const Ports& inputs() const { return inputs_; }
   const Ports& outputs() const { return outputs_; }
 
+  const RuntimeBundle& bundle() const { return bundle_; }
+  // Why it can be described but not run, or nothing.
+  const std::string& unsupported_reason() const { return unsupported_reason_; }
+
  protected:
   Metadata metadata_;
+  RuntimeBundle bundle_;
+  std::string unsupported_reason_;
   Ports inputs_{"input"};
   Ports outputs_{"output"};
 };

@@ -2,6 +2,7 @@
 #define FERRULE_EXECUTOR_TIMED_CALLS_H_
 
 #include <chrono>
+#include <string_view>
 #include <vector>
 
 #include "ferrule/executor/executor.h"
@@ -9,15 +10,20 @@
 
 namespace ferrule {
 
-// Makes all the calls; with a `profile`, times each one.
+// Runs `call`; with a `profile`, records its time under `name`.
+template <typename Call>
+void TimeInto(std::vector<KernelTime>* profile, std::string_view name, Call call) {
+  if (profile == nullptr) return call();
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  const auto duration = std::chrono::steady_clock::now() - start;
+  profile->push_back({std::string(name), start, duration});
+}
+
 inline void RunCalls(CallList& calls, std::vector<KernelTime>* profile) {
   if (profile == nullptr) return calls.Run(0, calls.size());
-  for (size_t call = 0; call < calls.size(); ++call) {
-    const auto start = std::chrono::steady_clock::now();
-    calls.Run(call, call + 1);
-    const auto duration = std::chrono::steady_clock::now() - start;
-    profile->push_back({std::string(calls.name(call)), start, duration});
-  }
+  for (size_t i = 0; i < calls.size(); ++i)
+    TimeInto(profile, calls.name(i), [&] { calls.Run(i, i + 1); });
 }
 
 }  // namespace ferrule

@@ -56,7 +56,9 @@ void ListAotBuiltins(const AddBuiltin& add) {
   add("tvm.aot_executor.create", [](PackedArgs args, Any* result) {
     const Module code = args[0];
     CheckDevices({args.begin() + 1, args.size() - 1});
-    *result = MakeAotExecutor(MakeAotProgram(code));
+    const ObjectPtr<Program> program = MakeAotProgram(code);
+    CheckRunnable(code, *program);
+    *result = MakeAotExecutor(program);
   });
 }
 

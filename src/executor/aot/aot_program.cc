@@ -4,10 +4,9 @@
 #include <cstring>
 
 #include "executor/aot/repeated_outputs.h"
-#include "executor/factory_module.h"
 #include "executor/timed_calls.h"
 #include "ferrule/metadata/metadata_module.h"
-#include "module/mapped_memory.h"
+#include "memory/unique_names.h"
 
 namespace ferrule {
 namespace {
@@ -19,24 +18,47 @@ Metadata FindMetadata(const Module& code) {
   return finder.GetFunction("get_metadata")();
 }
 
-NDArray BuildConstantPool(const Metadata& metadata) {
-  std::vector<std::pair<size_t, Bytes>> constants;
-  size_t size = 0;
+// The compiler has placed the constants. Inputs, outputs and workspace pools are each passed on
+// their own, and are described as lying side by side.
+RuntimeBundle DescribeMemory(const Metadata& metadata) {
+  std::vector<Symbol> symbols;
+  BundleLayout layout;
+  UniqueNames names;
+  const auto append = [&](const TensorInfos& tensors, SymbolCategory category, bool input,
+                          bool output) {
+    for (const TensorInfo& tensor : tensors) {
+      Symbol& symbol = symbols.emplace_back(Symbol{names.Take(tensor->name()),
+                                                   category,
+                                                   tensor->dtype(),
+                                                   {tensor->shape().begin(), tensor->shape().end()},
+                                                   0,
+                                                   ByteSize(tensor->shape(), tensor->dtype()),
+                                                   input,
+                                                   output});
+      uint64_t& end = layout.sizes[static_cast<size_t>(symbol.region())];
+      symbol.offset = (end + kAlignment - 1) / kAlignment * kAlignment;
+      end = symbol.offset + symbol.size;
+    }
+  };
+  append(metadata->workspace_pools(), SymbolCategory::kActivation, false, false);
+  append(metadata->inputs(), SymbolCategory::kPlaceholder, true, false);
+  append(metadata->outputs(), SymbolCategory::kPlaceholder, false, true);
   for (const ConstantInfo& constant : metadata->constant_pools()) {
-    const auto& [offset, data] =
-        constants.emplace_back(constant->byte_offset(), constant->record().data);
-    size = std::max(size, offset + data.size());
+    TensorRecord record = constant->record();
+    Symbol& symbol = symbols.emplace_back(
+        Symbol{names.Take(constant->name_hint()), SymbolCategory::kConstant, record.dtype,
+               std::move(record.shape), static_cast<uint64_t>(constant->byte_offset()),
+               record.data.size()});
+    symbol.data = record.data;
+    uint64_t& end = layout.sizes[static_cast<size_t>(Region::kConstants)];
+    end = std::max(end, symbol.offset + symbol.size);
   }
-  if (constants.empty()) return nullptr;
-  NDArray pool = NDArray::Empty({static_cast<int64_t>(size)}, DataType::UInt(8));
-  for (const auto& [offset, data] : constants) CopyAndEvict(data, pool.data<char>() + offset);
-  return pool;
+  return {std::move(symbols), layout};
 }
 
 class AotProgram final : public Program {
  public:
   AotProgram(const Module& code, const NamedTensors& parameters) {
-    CheckSupported(code);
     metadata_ = FindMetadata(code);
     entry_ = code.RequireFunction(StrCat(metadata_->mod_name(), "___tvm_main__"));
     inputs_.set_names_are_sanitized();
@@ -51,7 +73,8 @@ class AotProgram final : public Program {
       inputs_.Add(std::move(port));
     }
     for (const TensorInfo& info : metadata_->outputs()) outputs_.Add(Port(info));
-    constant_pool_ = BuildConstantPool(metadata_);
+    bundle_ = DescribeMemory(metadata_);
+    bundle_.CollectConstants();
   }
 
   std::unique_ptr<Runner> CreateRunner() const override {
@@ -62,16 +85,19 @@ class AotProgram final : public Program {
   class AotRunner final : public Runner {
    public:
     explicit AotRunner(const AotProgram& program)
-        : first_output_(program.inputs_.size()), repeated_(program.outputs_) {
+        : first_output_(program.inputs_.size()),
+          repeated_(program.outputs_),
+          workspace_(program.bundle_.Allocate(Region::kActivations)) {
       for (const Ports* ports : {&program.inputs_, &program.outputs_}) {
         for (const Port& port : ports->all()) AddArgument(nullptr, port.shape, port.dtype);
       }
       // Each kind of pool is an argument only if the model has one.
-      if (program.constant_pool_) pools_.push_back(program.constant_pool_);
-      for (const TensorInfo& pool : program.metadata_->workspace_pools()) {
-        pools_.push_back(NDArray::Empty(pool->shape(), pool->dtype()));
+      if (const NDArray& pool = program.bundle_.constants())
+        AddArgument(pool.data(), pool.shape(), pool.dtype());
+      for (const Symbol& pool : program.bundle_.symbols()) {
+        if (pool.region() == Region::kActivations)
+          AddArgument(workspace_.data<char>() + pool.offset, pool.shape, pool.dtype);
       }
-      for (const NDArray& pool : pools_) AddArgument(pool.data(), pool.shape(), pool.dtype());
 
       std::vector<DLTensor*> pointers;
       for (DLTensor& argument : arguments_) pointers.push_back(&argument);
@@ -95,13 +121,12 @@ class AotProgram final : public Program {
 
     size_t first_output_;
     RepeatedOutputs repeated_;
-    std::vector<NDArray> pools_;
+    NDArray workspace_;
     std::vector<DLTensor> arguments_;
     CallList calls_;
   };
 
   PackedFunc entry_;
-  NDArray constant_pool_;
 };
 
 }  // namespace

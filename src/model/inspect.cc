@@ -1,0 +1,95 @@
+#include "ferrule/model/inspect.h"
+
+#include <unordered_map>
+
+#include "executor/factory_module.h"
+#include "model/open_model.h"
+#include "model/stored_library.h"
+#include "module/file.h"
+
+namespace ferrule {
+namespace {
+
+// Notes a failure that means "not here", and passes on one that means "broken".
+template <typename Work>
+bool Attempt(ModelDescription& description, Work work) {
+  try {
+    work();
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != kNotImplementedError &&
+        !(error.kind() == kOSError && !description.architecture.empty()))
+      throw;
+    if (description.obstacle.empty()) description.obstacle = error.message();
+    return false;
+  }
+}
+
+void DescribeTree(const Module& root, ModelDescription& description) {
+  const std::vector<Module> modules = root->Walk();
+  std::unordered_map<const ModuleNode*, size_t> positions;
+  for (const Module& module : modules) positions.emplace(module.get(), positions.size());
+  for (const Module& module : modules) {
+    auto& entry = description.modules.emplace_back(
+        ModelDescription::ModuleEntry{module->type_key(), module->ListFunctions(), {}});
+    for (const Module& imported : module->imports())
+      entry.imports.push_back(positions.at(imported.get()));
+    if (description.obstacle.empty()) description.obstacle = module->UnsupportedReason();
+  }
+}
+
+void DescribeProgram(const Program& program, ModelDescription& description) {
+  description.inputs = program.inputs().RequiredInfos();
+  description.outputs = program.outputs().RequiredInfos();
+  description.memory = program.bundle().layout().sizes;
+  for (const Symbol& symbol : program.bundle().symbols()) {
+    if (symbol.category == SymbolCategory::kConstant)
+      description.weights.push_back({symbol.name, symbol.dtype, symbol.shape});
+  }
+  if (description.obstacle.empty()) description.obstacle = program.unsupported_reason();
+}
+
+std::string FormatOf(const Module& root, bool is_model) {
+  const std::string_view kind = root->type_key();
+  if (kind == "GraphExecutorFactory") return "tvm-graph";
+  if (kind == "GlowBundle") return "glow";
+  return is_model || kind == "AotExecutorFactory" ? "tvm-aot" : "kernel-library";
+}
+
+ModelDescription Describe(const std::string& path, const ModelOptions& options) {
+  ModelDescription description;
+  ObjectPtr<Library> bare;
+  const LibraryOpener load_or_read = [&](const std::string& library_path) {
+    const ElfFile elf(File::OpenRegular(library_path).Content());
+    description.architecture = ElfFile::MachineName(elf.machine());
+    bare = MakeStoredLibrary(elf, false);
+    ObjectPtr<Library> library;
+    return Attempt(description, [&] { library = OpenSharedLibrary(library_path); })
+               ? library
+               : MakeStoredLibrary(elf, true);
+  };
+
+  OpenedModel model;
+  if (!Attempt(description, [&] { model = OpenModel(path, options, load_or_read); })) {
+    // A module of unknown kind ends the tree, but the library's own functions can still be listed.
+    description.format = "unknown";
+    if (bare) DescribeTree(LoadLibraryModule(bare), description);
+    return description;
+  }
+  description.container = model.container;
+  DescribeTree(model.root, description);
+  ObjectPtr<Program> program;
+  const bool readable = Attempt(description, [&] { program = FindProgram(model.root); });
+  description.format = FormatOf(model.root, program || !readable);
+  if (program) DescribeProgram(*program, description);
+  return description;
+}
+
+}  // namespace
+
+ModelDescription Inspect(const std::string& path, const ModelOptions& options) {
+  return InContext([&] { return Describe(path, options); },
+                   [&] { return "inspecting " + Quote(path); });
+}
+
+}  // namespace ferrule
