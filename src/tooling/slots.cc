@@ -1,0 +1,43 @@
+#include "ferrule/tooling/values.h"
+
+namespace ferrule {
+namespace {
+
+Slots ForTensors(std::string noun, const Array<TensorInfo>& tensors) {
+  Slots slots{std::move(noun), true};
+  for (const TensorInfo& tensor : tensors) slots.items.push_back({tensor});
+  return slots;
+}
+
+}  // namespace
+
+Slots Slots::ForInputs(const Model& model) {
+  Slots slots = ForTensors("input", model.inputs());
+  slots.find = [model](std::string_view name) { return model.FindInput(name); };
+  return slots;
+}
+
+Slots Slots::ForOutputs(const Model& model) {
+  Slots slots = ForTensors("output", model.outputs());
+  slots.find = [model](std::string_view name) { return model.FindOutput(name); };
+  return slots;
+}
+
+Slots Slots::ForArguments(const PackedFunc& function) {
+  Slots slots{"argument", function->signature != nullptr};
+  if (!slots.known) return slots;
+  for (const ParameterInfo& parameter : function->signature->parameters) {
+    slots.items.push_back({nullptr, parameter.accepts});
+  }
+  return slots;
+}
+
+std::string Slots::Describe() const {
+  if (items.empty() || !items.front().tensor) return CountOf(items.size(), noun);
+  return StrCat(CountOf(items.size(), noun), ": ", Join(items, [](const Slot& slot) {
+                  return StrCat(Quote(slot.tensor->name()), " (",
+                                FormatTensorType(slot.tensor->dtype(), slot.tensor->shape()), ")");
+                }));
+}
+
+}  // namespace ferrule
