@@ -1,0 +1,69 @@
+"""What the comparisons share: running programs, timing them, and printing rows."""
+
+import json
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Setup:
+    build: Path
+    scratch: Path
+    corpus: Path | None
+    tvm_runtime: Path | None
+    minimalloc: Path | None
+
+    def program(self, name: str) -> Path:
+        return self.build / "bin" / name
+
+
+def run_json(command: Command, env: dict[str, str] | None = None) -> Any:  # noqa: ANN401
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, env=env).stdout)
+
+
+def wall_time(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def median_times(commands: Sequence[Command], rounds: int) -> list[float]:
+    """Takes turns, so that a busy moment on the machine falls on all alike."""
+    times = [[wall_time(command) for command in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def seconds(value: float) -> str:
+    for scale, unit in [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")]:
+        if abs(value) >= scale:
+            return f"{value / scale:.3g} {unit}"
+    return f"{value * 1e9:.3g} ns"
+
+
+def size(value: float) -> str:
+    return f"{value / 1e6:.4g} MB" if value >= 1e6 else f"{value / 1e3:.4g} KB"
+
+
+def heading(title: str, peer: str) -> None:
+    print(
+        f"\n| {title} | Ferrule | {peer} | Peer ÷ Ferrule | Note |\n|---|---|---|---|---|",
+        flush=True,
+    )
+
+
+def row(
+    name: str,
+    ours: float,
+    theirs: float | None,
+    note: str = "",
+    unit: Callable[[float], str] = seconds,
+) -> None:
+    peer = f"{unit(theirs)} | {theirs / ours:.2f}" if theirs is not None else "not run | "
+    print(f"| {name} | {unit(ours)} | {peer} | {note} |", flush=True)

@@ -1,0 +1,40 @@
+"""Prints every comparison with a peer as Markdown tables, each ratio measured in this run."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import compare_cli
+import compare_core
+import compare_models
+import compare_planner
+from measure import Setup
+
+PARTS = {
+    "core": compare_core.compare,
+    "cli": compare_cli.compare,
+    "models": compare_models.compare,
+    "planner": compare_planner.compare,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
+    parser.add_argument("--tvm-runtime", type=Path, help="classic TVM's libtvm_runtime.so")
+    parser.add_argument("--minimalloc", type=Path, help="the minimalloc program")
+    args = parser.parse_args()
+    corpus = Path(folder) if (folder := os.environ.get("FERRULE_CORPUS")) else None
+    for name in args.only or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](
+                Setup(
+                    args.build.resolve(), Path(scratch), corpus, args.tvm_runtime, args.minimalloc
+                )
+            )
+
+
+if __name__ == "__main__":
+    main()
