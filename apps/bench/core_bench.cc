@@ -35,8 +35,9 @@ void RegisterPlainCalls() {
   static auto* ranks = +[](const DLTensor* a, const DLTensor* b, const DLTensor* c) -> int64_t {
     return a->ndim + b->ndim + c->ndim;
   };
-  static std::array<DLTensor, 3> storage{};
-  static std::array<const DLTensor*, 3> tensors = {storage.data(), &storage[1], &storage[2]};
+  static const std::array storage = {Ferrule::MakeTensor(), Ferrule::MakeTensor(),
+                                     Ferrule::MakeTensor()};
+  static std::array tensors = {&storage[0].tensor(), &storage[1].tensor(), &storage[2].tensor()};
   bench::Register("call_tensors/pointer",
                   [](int64_t) { return bench::Opaque(ranks)(tensors[0], tensors[1], tensors[2]); });
 }

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "commands.h"
 #include "core/parse_number.h"
@@ -42,8 +43,9 @@ void AddNumber(CLI::App& app, const std::string& name, const std::string& help, 
                T least = 0, T most = std::numeric_limits<T>::max()) {
   AddFlag(app, name, std::is_integral_v<T> ? "N" : "X", help,
           [&target, name, least, most](const std::string& text) {
-            const std::optional<T> number = ParseNumber<T>(Trim(text));
-            if (!number || !(*number >= least && *number <= most)) {
+            const std::optional<T> parsed = ParseNumber<T>(Trim(text));
+            const T number = parsed.value_or(0);
+            if (!parsed || !(number >= least && number <= most)) {
               Throw(kValueError, name, ": ", Quote(text), " is not a ",
                     std::is_integral_v<T> ? "whole number" : "number", " from ",
                     static_cast<int64_t>(least),
@@ -51,7 +53,7 @@ void AddNumber(CLI::App& app, const std::string& name, const std::string& help, 
                         ? " up"
                         : StrCat(" to ", static_cast<int64_t>(most)));
             }
-            target = *number;
+            target = number;
           });
 }
 
@@ -72,9 +74,22 @@ void AddModelFlags(CLI::App& app, Settings& settings) {
           settings.model.entry);
 }
 
-void AddInputFlag(CLI::App& app, Settings& settings) {
-  AddList(app, "--input", "VALUE", "An input; repeatable", settings.inputs);
+// A value can be megabytes of text, which CLI11 would copy several times. So these flags' values
+// are taken out beforehand, and CLI11 only checks that the command has the flag.
+void TakeValues(std::vector<std::string>& words, Settings& settings) {
+  for (size_t i = 0; i + 1 < words.size() && words[i] != "--"; ++i) {
+    auto* list = words[i] == "--input"             ? &settings.inputs
+                 : words[i] == "--expected-output" ? &settings.expected
+                                                   : nullptr;
+    if (list != nullptr) list->push_back(std::exchange(words[++i], "VALUE"));
+  }
 }
+
+void AddValueFlag(CLI::App& app, const std::string& name, const std::string& help) {
+  AddFlag(app, name, "VALUE", help, [](const std::string&) {});
+}
+
+void AddInputFlag(CLI::App& app) { AddValueFlag(app, "--input", "An input; repeatable"); }
 
 void AddToleranceFlags(CLI::App& app, Tolerance& tolerance) {
   AddNumber<double>(app, "--expected-f16-threshold", "Absolute tolerance (default 1e-3)",
@@ -100,8 +115,7 @@ void AddToleranceFlags(CLI::App& app, Tolerance& tolerance) {
 void AddResultFlags(CLI::App& app, Settings& settings) {
   AddList(app, "--output", "TARGET",
           "For each result: @FILE, +FILE to append, - to print, or empty", settings.outputs);
-  AddList(app, "--expected-output", "VALUE", "For each result: what it should be, or (ignored)",
-          settings.expected);
+  AddValueFlag(app, "--expected-output", "For each result: what it should be, or (ignored)");
   AddNumber<size_t>(app, "--output-max-element-count",
                     "Elements printed of each result (default 1024)", settings.max_elements);
   AddToleranceFlags(app, settings.tolerance);
@@ -109,7 +123,7 @@ void AddResultFlags(CLI::App& app, Settings& settings) {
 
 void AddTimingFlags(CLI::App& app, Settings& settings) {
   AddModelFlags(app, settings);
-  AddInputFlag(app, settings);
+  AddInputFlag(app);
   AddNumber<uint64_t>(app, "--seed", "For the random inputs (default 0)", settings.seed);
   AddNumber<double>(app, "--duration", "Seconds for each measurement (default 1)",
                     settings.timing.duration);
@@ -164,7 +178,7 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
   CLI::App& run =
       add_command("run", "Run a model, or one function of a library", kRunHelp, &RunCommand);
   run.add_option("MODEL", settings->path, "If left out, the last --module");
-  AddInputFlag(run, *settings);
+  AddInputFlag(run);
   AddText(run, "--function", "NAME", "Call this function of the library", settings->function);
   AddResultFlags(run, *settings);
   AddModelFlags(run, *settings);
@@ -213,6 +227,7 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
 
   const std::vector<std::string> switches = {"--help", "--version", "--json", "--profile"};
   std::vector<std::string> reversed = NormalizeFlags(arguments, switches);
+  TakeValues(reversed, *settings);
   std::reverse(reversed.begin(), reversed.end());
   try {
     app.parse(reversed);

@@ -49,22 +49,22 @@ std::string TypeName(int32_t type_index) {
 }
 
 std::string_view AnyView::text() const {
-  switch (type_index_) {
+  switch (type_index()) {
     case TypeIndex::kCString:
       return payload<const char*>();
     case TypeIndex::kBytesPointer:
       return payload<const ByteSpan*>()->view();
     case TypeIndex::kSmallString:
     case TypeIndex::kSmallBytes:
-      return {reinterpret_cast<const char*>(&payload_), small_size_};
+      return {reinterpret_cast<const char*>(&payload_), tag_ >> 32};
     default:
       return static_cast<const TextNode*>(payload<const Object*>())->text.view();
   }
 }
 
 std::string AnyView::Describe() const {
-  if (type_index_ == TypeIndex::kInt) return StrCat("int ", payload<int64_t>());
-  if (type_index_ != TypeIndex::kArray) return TypeName(type_index_);
+  if (type_index() == TypeIndex::kInt) return StrCat("int ", payload<int64_t>());
+  if (type_index() != TypeIndex::kArray) return TypeName(type_index());
   std::vector<int32_t> types;
   for (const Any& item : ObjectTraits<Array<Any>>::GetNode(*this)->items()) {
     if (std::count(types.begin(), types.end(), item.type_index()) == 0) {

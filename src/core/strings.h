@@ -42,12 +42,15 @@ inline std::string_view WithoutByteOrderMark(std::string_view text) {
 // The lines of a text file, whichever way they end.
 inline std::vector<std::string_view> SplitLines(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (text = WithoutByteOrderMark(text); !text.empty();) {
-    const size_t end =
-        std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-        text.begin();
-    lines.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
+  text = WithoutByteOrderMark(text);
+  size_t feed = text.find('\n');
+  size_t carriage = text.find('\r');
+  for (size_t at = 0; at < text.size();) {
+    if (feed < at) feed = text.find('\n', at);
+    if (carriage < at) carriage = text.find('\r', at);
+    const size_t end = std::min({feed, carriage, text.size()});
+    lines.push_back(text.substr(at, end - at));
+    at = end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
   }
   return lines;
 }

@@ -316,7 +316,7 @@ class Search {
   std::vector<std::pair<size_t, State>> trail_;
   std::unordered_set<uint64_t> dead_ends_;
 
-  std::minstd_rand random_{1};  // NOLINT(*-random-generator-seed): plans must be reproducible.
+  std::minstd_rand random_{1};  // Plans must be reproducible.
   int64_t steps_left_ = 0;
   double failure_weight_ = 0;
   double flush_bonus_ = 1;

@@ -123,7 +123,7 @@ std::optional<Offsets> PackByFirstFit(const Packing& packing, int64_t goal, int6
   for (size_t i = 0; i < items.size(); ++i) priority[i] = static_cast<double>(items[i].size);
   std::vector<uint32_t> order(items.size());
   std::iota(order.begin(), order.end(), 0);
-  std::minstd_rand random(1);  // NOLINT(*-random-generator-seed): plans must be reproducible.
+  std::minstd_rand random(1);  // Plans must be reproducible.
 
   Occupancy occupancy(packing);
   Offsets offsets(items.size());

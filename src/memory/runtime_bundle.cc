@@ -74,6 +74,7 @@ void RuntimeBundle::CheckSymbol(const Symbol& symbol) const {
   if (symbol.category != SymbolCategory::kActivation && is_view == symbol.root.empty()) {
     Throw(kValueError, "views, and only views, must have a root");
   }
+  if (symbol.root.empty()) return;
   const Symbol& root = RootOf(symbol);
   if (!root.root.empty() || root.region() != symbol.region() ||
       !IsWithin(symbol.offset, symbol.size, root.offset, root.size)) {
@@ -141,7 +142,7 @@ void RuntimeBundle::CollectConstants() {
   std::memset(block + written, 0, size(Region::kConstants) - written);
 }
 
-void RuntimeBundle::AdoptConstants(NDArray block) {
+void RuntimeBundle::AdoptConstants(const NDArray& block) {
   if (block.byte_size() != size(Region::kConstants)) {
     Throw(kValueError, "the constants need ", size(Region::kConstants), " bytes but there are ",
           block.byte_size());

@@ -43,11 +43,12 @@ class Opener {
 
   OpenedModel Open() {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path_, ignored)) return OpenParts();
+    const FileRole role = ModelFiles::RoleOf(path_);
+    if (role == FileRole::kLibrary || std::filesystem::is_directory(path_, ignored))
+      return OpenParts();
     const Bytes content = ReadPart(path_);
     if (IsTar(content)) return OpenArchive(content);
-    RefuseKnownContent(content);
-    const FileRole role = ModelFiles::RoleOf(path_);
+    if (role != FileRole::kWeights) RefuseKnownContent(content);  // Weights can be any bytes.
     if (role == FileRole::kArchive)
       Throw(kValueError, "the file is not a tar archive, or its start is damaged");
     if (role == FileRole::kRelayVm) RefuseRelayVm();

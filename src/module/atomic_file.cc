@@ -40,8 +40,8 @@ void AtomicFile::Begin(bool append) {
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (exists &&
       (!S_ISREG(old.st_mode) || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/"))) {
-    if (file_.emplace(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)).descriptor() < 0)
-      fail();
+    file_ = File(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (file_.descriptor() < 0) fail();
     return;
   }
   // A rename would get past the protection of a read-only file.
@@ -55,18 +55,18 @@ void AtomicFile::Begin(bool append) {
         open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     if (descriptor < 0 && errno != EEXIST) fail();
     if (descriptor < 0) continue;
-    file_.emplace(descriptor);
+    file_ = File(descriptor);
     temporary_ = name;
   }
   if (!exists) return;
   // Only a privileged user can keep another's ownership, which is no reason to fail.
-  [[maybe_unused]] const int kept = fchown(file_->descriptor(), old.st_uid, old.st_gid);
-  if (fchmod(file_->descriptor(), old.st_mode & 0777) != 0) fail();
+  [[maybe_unused]] const int kept = fchown(file_.descriptor(), old.st_uid, old.st_gid);
+  if (fchmod(file_.descriptor(), old.st_mode & 0777) != 0) fail();
   if (append) Write(ReadFile(path_));
 }
 
 void AtomicFile::Write(std::string_view bytes) {
-  InContext([&] { file_->Write(bytes); }, [&] { return Quote(path_); });
+  InContext([&] { file_.Write(bytes); }, [&] { return Quote(path_); });
 }
 
 void AtomicFile::Commit() {

@@ -1,7 +1,6 @@
 #ifndef FERRULE_MODULE_ATOMIC_FILE_H_
 #define FERRULE_MODULE_ATOMIC_FILE_H_
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,7 +29,7 @@ class AtomicFile {
   std::string path_;
   std::string target_;
   std::string temporary_;  // Empty if there is nothing to remove.
-  std::optional<File> file_;
+  File file_{-1};
 };
 
 }  // namespace ferrule

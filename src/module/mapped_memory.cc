@@ -21,46 +21,73 @@ struct Mapping final : Object {
 
   void* address = MAP_FAILED;
   size_t size = 0;
+  Access access = Access::kReadOnly;
 };
 
-bool IsInMappedFile(const Bytes& bytes) {
-  const ObjectRef* owner = &bytes;
-  while (const auto* view = owner->as<BytesNode>()) owner = &view->owner;
-  return owner->as<Mapping>() != nullptr;
+// Addresses whose pages can be dropped, because the kernel will read them from a file again.
+struct CleanRange {
+  uintptr_t begin = 0;
+  uintptr_t end = 0;
+
+  static CleanRange Of(const void* data, size_t size) {
+    return {reinterpret_cast<uintptr_t>(data), reinterpret_cast<uintptr_t>(data) + size};
+  }
+};
+
+// The read-only segment of a loaded library or program that holds `wanted`, if there is one.
+CleanRange SegmentAround(CleanRange wanted) {
+  const auto search = [](dl_phdr_info* library, size_t, void* data) -> int {
+    CleanRange& range = *static_cast<CleanRange*>(data);
+    CleanRange found;
+    for (const Elf64_Phdr& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      const uintptr_t begin = library->dlpi_addr + segment.p_vaddr;
+      // Code is left alone: some programs move it to anonymous huge pages, which would be lost.
+      if (segment.p_type == PT_LOAD && segment.p_flags == PF_R && begin <= range.begin &&
+          range.end <= begin + segment.p_filesz) {
+        found = {begin, begin + segment.p_filesz};
+      }
+      if (segment.p_type != PT_DYNAMIC) continue;
+      for (const auto* tag = reinterpret_cast<const Elf64_Dyn*>(begin); tag->d_tag != DT_NULL;
+           ++tag) {
+        // The dynamic linker has written to this library's read-only pages.
+        if (tag->d_tag == DT_TEXTREL ||
+            (tag->d_tag == DT_FLAGS && (tag->d_un.d_val & DF_TEXTREL) != 0))
+          return 0;
+      }
+    }
+    if (found.end != 0) range = found;
+    return found.end != 0 ? 1 : 0;
+  };
+  return dl_iterate_phdr(search, &wanted) != 0 ? wanted : CleanRange();
 }
 
-bool IsInReadOnlySegment(std::string_view bytes) {
-  const auto contains = [](dl_phdr_info* library, size_t, void* data) -> int {
-    const std::string_view range = *static_cast<std::string_view*>(data);
-    return std::any_of(
-        library->dlpi_phdr, library->dlpi_phdr + library->dlpi_phnum, [&](const auto& segment) {
-          const uintptr_t at =
-              reinterpret_cast<uintptr_t>(range.data()) - library->dlpi_addr - segment.p_vaddr;
-          // Code is left alone: some programs move it to anonymous huge pages, which would be lost.
-          return segment.p_type == PT_LOAD && segment.p_flags == PF_R && at < segment.p_filesz &&
-                 range.size() <= segment.p_filesz - at;
-        });
-  };
-  return dl_iterate_phdr(contains, &bytes) != 0;
+CleanRange CleanRangeAround(const Bytes& bytes) {
+  const CleanRange own = CleanRange::Of(bytes.data(), bytes.size());
+  const ObjectRef* owner = &bytes;
+  while (const auto* view = owner->as<BytesNode>()) owner = &view->owner;
+  const auto* mapping = owner->as<Mapping>();
+  if (mapping == nullptr) return SegmentAround(own);
+  return mapping->access == Access::kReadOnly ? CleanRange::Of(mapping->address, mapping->size)
+                                              : own;
 }
 
 template <typename Consume>
 void ConsumeAndEvict(const Bytes& source, Consume consume) {
-  constexpr size_t kSmallestEvicted = 64 << 10;
-  constexpr size_t kChunk = 2 << 20;
-  const std::string_view bytes = source.view();
-  const bool evict =
-      bytes.size() >= kSmallestEvicted && (IsInMappedFile(source) || IsInReadOnlySegment(bytes));
+  constexpr size_t kSmallestEvicted = 16 << 10;
+  // One fault can map this much around it, so whole blocks are dropped.
+  constexpr size_t kBlock = 2 << 20;
+  const CleanRange clean =
+      source.size() >= kSmallestEvicted ? CleanRangeAround(source) : CleanRange();
   const auto page = static_cast<uintptr_t>(getpagesize());
-  const auto start = reinterpret_cast<uintptr_t>(bytes.data());
-  for (size_t done = 0; done < bytes.size();) {
-    // Aligned chunks, since the kernel maps neighbouring pages back in on a fault.
-    const std::string_view chunk = bytes.substr(done, kChunk - (start + done) % kChunk);
+  for (std::string_view rest = source; !rest.empty();) {
+    const auto at = reinterpret_cast<uintptr_t>(rest.data());
+    const uintptr_t block = at - at % kBlock;
+    const std::string_view chunk = rest.substr(0, block + kBlock - at);
     consume(chunk);
-    const uintptr_t first = (start + done + page - 1) / page * page;
-    done += chunk.size();
-    const uintptr_t last = (start + done) / page * page;
-    if (evict && first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+    rest.remove_prefix(chunk.size());
+    const uintptr_t first = (std::max(block, clean.begin) + page - 1) / page * page;
+    const uintptr_t last = std::min(block + kBlock, clean.end) / page * page;
+    if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
   }
 }
 
@@ -73,6 +100,7 @@ Bytes MapFile(int descriptor, size_t size, Access access) {
            MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
   if (mapping->address == MAP_FAILED) ThrowSystemError("cannot map the file");
   mapping->size = size;
+  mapping->access = access;
   const std::string_view content(static_cast<const char*>(mapping->address), size);
   return Bytes::View(content, std::move(mapping));
 }

@@ -36,6 +36,15 @@ std::string DescribeElement(const NDArray& expected, const NDArray& actual, size
                 codec.Format(actual.data<char>() + at), ")");
 }
 
+// Infinite unless the two are finite numbers, equal, or both NaN.
+double ErrorBetween(const ElementCodec& codec, const char* wanted, const char* got) {
+  if (!codec.is_numeric()) return INFINITY;
+  const long double a = codec.ToNumber(wanted);
+  const long double b = codec.ToNumber(got);
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isfinite(a) && std::isfinite(b) ? static_cast<double>(std::fabs(a - b)) : INFINITY;
+}
+
 Comparison CompareTensors(const NDArray& expected, const NDArray& actual,
                           const Tolerance& tolerance) {
   if (expected.dtype() != actual.dtype() || expected.shape() != actual.shape()) {
@@ -55,13 +64,11 @@ Comparison CompareTensors(const NDArray& expected, const NDArray& actual,
   const char* got = actual.data<char>();
   for (size_t i = 0; i < result.elements; ++i, wanted += codec.bytes(), got += codec.bytes()) {
     if (std::memcmp(wanted, got, codec.bytes()) == 0) continue;
-    const long double a = codec.is_numeric() ? codec.ToNumber(wanted) : NAN;
-    const long double b = codec.is_numeric() ? codec.ToNumber(got) : 0;
-    const bool same = a == b || (std::isnan(a) && std::isnan(b));
-    const bool finite = std::isfinite(a) && std::isfinite(b);
-    const auto error = static_cast<double>(same ? 0 : finite ? std::fabs(a - b) : INFINITY);
+    const double error = ErrorBetween(codec, wanted, got);
     result.largest_error = std::max(result.largest_error, error);
-    if (threshold && (same || (finite && error <= *threshold + tolerance.relative * std::fabs(a))))
+    if (threshold && (error == 0 || (std::isfinite(error) &&
+                                     error <= *threshold + tolerance.relative *
+                                                               std::fabs(codec.ToNumber(wanted)))))
       continue;
     if (result.mismatches++ == 0) first = i;
     if (error > worst_error) {

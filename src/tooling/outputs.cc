@@ -24,36 +24,40 @@ NDArray Storable(const Any& result) {
 OutputPlan::OutputPlan(std::span<const std::string> texts, Slots slots, std::string flag)
     : slots_(std::move(slots)), flag_(std::move(flag)) {
   std::set<std::string> paths;
-  size_t named = 0;
   for (size_t position = 0; position < texts.size(); ++position) {
-    const auto fail = [&](std::string_view why) {
-      Throw(kValueError, flag_, "[", position, "] ", Quote(texts[position]), ": ", why);
+    const auto add = [&] {
+      const Target& target = targets_.emplace_back(ParseTarget(Unquote(texts[position]), position));
+      if (target.path.empty()) return;
+      if (!paths.insert(AtomicFile::Resolve(target.path)).second && target.mode == '@' &&
+          target.path != "/dev/null") {
+        Throw(kValueError, "this would overwrite an earlier result; write +FILE to append");
+      }
+      is_archive_ = HasSuffix(target.path, ".npz");
+      if (is_archive_ && (texts.size() > 1 || by_name_ || target.mode != '@')) {
+        Throw(kValueError, "a .npz archive takes all the results, so give it alone, as @FILE");
+      }
     };
-    std::string_view text = Unquote(texts[position]);
-    const size_t equals = text.find('=');
-    const std::optional<size_t> slot =
-        equals != std::string_view::npos ? slots_.Find(text.substr(0, equals)) : std::nullopt;
-    if (slot) text.remove_prefix(equals + 1);
-    named += slot ? 1 : 0;
-    if (named != 0 && named != position + 1) fail("name all of the results or none of them");
-
-    const bool to_file = text.size() > 1 && (text[0] == '@' || text[0] == '+');
-    if (!to_file && !text.empty() && text != "-")
-      fail("expected @FILE, +FILE, - or nothing, after an output's name and = if any");
-    const Target& target = targets_.emplace_back(
-        Target{position, slot.value_or(position), text.empty() ? '\0' : text[0],
-               std::string(to_file ? text.substr(1) : "")});
-    if (!to_file) continue;
-    if (!paths.insert(AtomicFile::Resolve(target.path)).second && target.mode == '@' &&
-        !target.path.starts_with("/dev/")) {
-      fail("this would overwrite an earlier result; write +FILE to append");
-    }
-    is_archive_ = HasSuffix(target.path, ".npz");
-    if (is_archive_ && (texts.size() > 1 || slot || target.mode != '@'))
-      fail("a .npz archive takes all the results, so give it alone, as @FILE");
+    InContext(add, [&] { return StrCat(flag_, "[", position, "] ", Quote(texts[position])); });
   }
-  by_name_ = named != 0;
   if (slots_.known) CheckCount(slots_.items.size());
+}
+
+OutputPlan::Target OutputPlan::ParseTarget(std::string_view text, size_t position) {
+  const size_t equals = text.find('=');
+  const bool may_be_named = equals != std::string_view::npos && text[0] != '@' && text[0] != '+';
+  const std::optional<size_t> slot =
+      may_be_named ? slots_.Find(text.substr(0, equals)) : std::nullopt;
+  if (slot) text.remove_prefix(equals + 1);
+  if (position > 0 && by_name_ != slot.has_value())
+    Throw(kValueError, "name all of the results or none of them");
+  by_name_ = slot.has_value();
+
+  const bool to_file = text.size() > 1 && (text[0] == '@' || text[0] == '+');
+  if (!to_file && !text.empty() && text != "-") {
+    Throw(kValueError, "expected @FILE, +FILE, - or nothing, after an output's name and = if any");
+  }
+  return {position, slot.value_or(position), text.empty() ? '\0' : text[0],
+          std::string(to_file ? text.substr(1) : "")};
 }
 
 void OutputPlan::CheckCount(size_t results) const {

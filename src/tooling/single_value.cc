@@ -83,7 +83,7 @@ bool NamesArrayFile(std::string_view text) {
 
 Any FitArray(const NDArray& array, const Slot& slot, bool strict) {
   if (!slot.tensor) return ScalarOrTensor(array, slot, false);
-  const NDArray typed = RecoverDataType(array, slot.tensor->dtype());
+  NDArray typed = RecoverDataType(array, slot.tensor->dtype());
   if (strict) CheckFits(slot.tensor, typed.dtype(), typed.shape(), true);
   return typed;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 
 #include "core/parse_number.h"
@@ -23,13 +24,22 @@ class Items {
  public:
   explicit Items(std::string_view text) : text_(text) {}
 
+  // Reads plain floats for as long as there are any, in one pass over their characters.
+  template <typename Float>
+  size_t ReadFloats(Float* values, size_t most) {
+    size_t count = 0;
+    for (const char* end = text_.data() + text_.size(); count < most; ++count) {
+      SkipSeparators();
+      const auto result = std::from_chars(text_.data() + at_, end, values[count]);
+      if (result.ec != std::errc() || (result.ptr != end && !IsSeparator(*result.ptr))) break;
+      at_ = result.ptr - text_.data();
+    }
+    return count;
+  }
+
   // Empty at the end.
   std::string_view Next() {
-    for (; at_ < text_.size() && IsSeparator(text_[at_]); ++at_) {
-      if (text_[at_] == '[') ++depth_;
-      if (text_[at_] == ']' && --depth_ < 0)
-        Throw(kValueError, "the ']' at character ", at_, " of the items closes nothing");
-    }
+    SkipSeparators();
     const size_t first = at_;
     while (at_ < text_.size() && !IsSeparator(text_[at_])) ++at_;
     if (at_ == first && depth_ > 0) Throw(kValueError, "a '[' is never closed");
@@ -38,6 +48,14 @@ class Items {
 
  private:
   static bool IsSeparator(char c) { return kIsSeparator[static_cast<unsigned char>(c)]; }
+
+  void SkipSeparators() {
+    for (; at_ < text_.size() && IsSeparator(text_[at_]); ++at_) {
+      if (text_[at_] == '[') ++depth_;
+      if (text_[at_] == ']' && --depth_ < 0)
+        Throw(kValueError, "the ']' at character ", at_, " of the items closes nothing");
+    }
+  }
 
   std::string_view text_;
   size_t at_ = 0;
@@ -142,8 +160,10 @@ NDArray ParseTensorItems(const TensorType& type, std::string_view items) {
   NDArray tensor = NDArray::Empty(type.shape, type.dtype);
   char* data = tensor.data<char>();
   std::string spare(codec.bytes(), '\0');  // Surplus items are still checked and counted.
-  size_t found = 0;
   Items tokens(items);
+  size_t found = 0;
+  if (type.dtype == DataType::Float(32)) found = tokens.ReadFloats(tensor.data<float>(), count);
+  if (type.dtype == DataType::Float(64)) found = tokens.ReadFloats(tensor.data<double>(), count);
   for (std::string_view token = tokens.Next(); !token.empty(); token = tokens.Next(), ++found) {
     if (const char* problem =
             codec.Parse(token, found < count ? data + found * codec.bytes() : spare.data())) {

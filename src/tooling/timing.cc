@@ -59,7 +59,7 @@ Latency MeasureLatency(Executor& executor, const Arguments& inputs, const Timing
   constexpr size_t kMostSamples = 1 << 16;
   std::vector<float> samples;
   samples.reserve(kMostSamples);
-  std::mt19937_64 random(0);  // NOLINT(*-random-generator-seed): only its spread matters.
+  std::mt19937_64 random(0);
   Latency latency{.min = INFINITY};
   Repeat(
       options, [&] { executor.Run(inputs); },

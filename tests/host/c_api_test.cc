@@ -79,7 +79,7 @@ TEST(CApi, ResultsHaveTheClassicForms) {
           ->size,
       3);
 
-  const NDArray flags = NDArray::Zeros({2}, DataType::Bool());
+  NDArray flags = NDArray::Zeros({2}, DataType::Bool());
   Returned tensor = CallWithoutArguments([&] { return flags; });
   ASSERT_EQ(tensor.code, kTVMNDArrayHandle);
   auto* handle = static_cast<DLTensor*>(tensor.value.v_handle);

@@ -26,6 +26,7 @@ struct ByteSpan {
 //   static bool Check(const AnyView&);     can the value be read as a T?
 //   static T Get(const AnyView&);          reads it, after Check
 //   static AnyView Make(const T&);         may return Any if it needs storage of its own
+//   static constexpr int32_t kUsualIndex;  optional: the form that calls are made fastest for
 template <typename T>
 struct TypeTraits;
 
@@ -48,7 +49,7 @@ class AnyView {
   static AnyView FromPayload(int32_t type_index, Payload payload) {
     static_assert(std::is_trivially_copyable_v<Payload> && sizeof(Payload) <= sizeof(uint64_t));
     AnyView view;
-    view.type_index_ = type_index;
+    view.tag_ = static_cast<uint32_t>(type_index);
     __builtin_memcpy(&view.payload_, &payload, sizeof(Payload));  // NOLINT(*-sizeof-expression)
     return view;
   }
@@ -57,9 +58,9 @@ class AnyView {
     return object != nullptr ? FromPayload(object->type_index(), object) : AnyView();
   }
 
-  int32_t type_index() const { return type_index_; }
-  bool is_none() const { return type_index_ == TypeIndex::kNone; }
-  bool is_object() const { return type_index_ >= TypeIndex::kObject; }
+  int32_t type_index() const { return static_cast<int32_t>(tag_); }
+  bool is_none() const { return type_index() == TypeIndex::kNone; }
+  bool is_object() const { return type_index() >= TypeIndex::kObject; }
 
   // The payload, unchecked.
   template <typename Payload>
@@ -89,12 +90,12 @@ class AnyView {
   }
 
   bool is_string() const {
-    return type_index_ == TypeIndex::kString || type_index_ == TypeIndex::kCString ||
-           type_index_ == TypeIndex::kSmallString;
+    return type_index() == TypeIndex::kString || type_index() == TypeIndex::kCString ||
+           type_index() == TypeIndex::kSmallString;
   }
   bool is_bytes() const {
-    return type_index_ == TypeIndex::kBytes || type_index_ == TypeIndex::kBytesPointer ||
-           type_index_ == TypeIndex::kSmallBytes;
+    return type_index() == TypeIndex::kBytes || type_index() == TypeIndex::kBytesPointer ||
+           type_index() == TypeIndex::kSmallBytes;
   }
   // The content of any form of string or bytes, unchecked. A small one lies in this view.
   FERRULE_API std::string_view text() const;
@@ -103,8 +104,8 @@ class AnyView {
   FERRULE_API std::string Describe() const;
 
  private:
-  int32_t type_index_ = TypeIndex::kNone;
-  uint32_t small_size_ = 0;
+  // The type index, and above it a small string's length; one word, so that one store sets both.
+  uint64_t tag_ = TypeIndex::kNone;
   uint64_t payload_ = 0;
 };
 

@@ -56,7 +56,7 @@ class Array : public Ref<ArrayNode> {
   T operator[](size_t index) const { return ItemAt(index); }
   T ItemAt(size_t index) const {
     CheckIndex(index, size());
-    return get()->data_[index].As<T>();
+    return get()->data_[index].template As<T>();
   }
 
   void push_back(T item) {

@@ -104,6 +104,18 @@ auto Unpack(const AnyView& value) {
   }
 }
 
+template <typename Parameter>
+constexpr bool kHasUsualForm = requires { TypeTraits<std::decay_t<Parameter>>::kUsualIndex; };
+
+template <typename Parameter, typename T = std::decay_t<Parameter>>
+bool IsUsual(const AnyView& value) {
+  if constexpr (kHasUsualForm<T>) {
+    return __builtin_expect(value.type_index() == TypeTraits<T>::kUsualIndex, true);
+  } else {
+    return value.Is<T>();
+  }
+}
+
 template <typename Signature>
 struct Unpacker;
 
@@ -131,10 +143,27 @@ struct Unpacker<Result(Parameters...)> {
   template <typename Body, size_t... kAt>
   static void Call(const FunctionNode* self, Body& body, const AnyView* args, int32_t count,
                    Any* result, std::index_sequence<kAt...> /*positions*/) {
-    if (count != sizeof...(Parameters) || !(args[kAt].Is<std::decay_t<Parameters>>() && ...))
-        [[unlikely]] {
+    if (count == sizeof...(Parameters) && (IsUsual<Parameters>(args[kAt]) && ...)) [[likely]] {
+      return Invoke<Body, kAt...>(body, args, result);
+    }
+    if constexpr ((kHasUsualForm<Parameters> || ...)) {
+      CallUnusual<Body, kAt...>(self, body, args, count, result);
+    } else {
       ThrowBadCall(self, args, count);
     }
+  }
+
+  // Kept apart, so that the usual path is straight-line code that knows its types.
+  template <typename Body, size_t... kAt>
+  [[gnu::noinline]] static void CallUnusual(const FunctionNode* self, Body& body,
+                                            const AnyView* args, int32_t count, Any* result) {
+    if (count != sizeof...(Parameters) || !(args[kAt].Is<std::decay_t<Parameters>>() && ...))
+      ThrowBadCall(self, args, count);
+    Invoke<Body, kAt...>(body, args, result);
+  }
+
+  template <typename Body, size_t... kAt>
+  [[gnu::always_inline]] static void Invoke(Body& body, const AnyView* args, Any* result) {
     if constexpr (std::is_void_v<Result>) {
       body(static_cast<Parameters>(Unpack<Parameters>(args[kAt]))...);
     } else {

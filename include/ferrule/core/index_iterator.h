@@ -15,10 +15,11 @@ class IndexIterator {
   using value_type = Value;
   using difference_type = std::ptrdiff_t;
   using reference = Value;
-  struct pointer {
+  struct Arrow {
     Value value;
     const Value* operator->() const { return &value; }
   };
+  using pointer = Arrow;
 
   IndexIterator() = default;
   IndexIterator(const Container* container, size_t index)

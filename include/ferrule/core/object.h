@@ -81,12 +81,12 @@ struct ObjectAccess;
         Key, #Class, sizeof(Class), Parent::RuntimeTypeIndex(), {__VA_ARGS__}); \
     return index;                                                               \
   }                                                                             \
-  static constexpr size_t kTypeDepth = Parent::kTypeDepth + 1;                  \
+  [[maybe_unused]] static constexpr size_t kTypeDepth = Parent::kTypeDepth + 1; \
   using DeclaredType = Class
 
 #define FERRULE_FIXED_OBJECT(Class, Index)                                            \
   static constexpr int32_t RuntimeTypeIndex() { return ::ferrule::TypeIndex::Index; } \
-  static constexpr size_t kTypeDepth = 1;                                             \
+  [[maybe_unused]] static constexpr size_t kTypeDepth = 1;                            \
   using DeclaredType = Class
 
 class Object {

@@ -56,7 +56,7 @@ class FERRULE_API NDArray : public Ref<NDArrayNode> {
   size_t byte_size() const { return ByteSize(tensor()); }
   template <typename T = void>
   T* data() const {
-    return static_cast<T*>(static_cast<void*>(DataOf(tensor())));
+    return reinterpret_cast<T*>(DataOf(tensor()));
   }
 
   void CopyFrom(const DLTensor& other) const { CopyTensor(other, *this); }
@@ -72,8 +72,8 @@ template <>
 struct TypeTraits<NDArray> : ObjectTraits<NDArray> {
   static bool Check(const AnyView& value) { return value.type_index() == TypeIndex::kNDArray; }
   static AnyView Make(const NDArray& array) {
-    return array ? AnyView::FromPayload<const Object*>(TypeIndex::kNDArray, array.get())
-                 : AnyView();
+    return AnyView::FromPayload<const Object*>(array ? TypeIndex::kNDArray : TypeIndex::kNone,
+                                               array.get());
   }
 };
 
@@ -81,6 +81,8 @@ struct TypeTraits<NDArray> : ObjectTraits<NDArray> {
 template <typename T>
   requires std::is_same_v<std::remove_const_t<T>, DLTensor>
 struct TypeTraits<T*> {
+  static constexpr int32_t kUsualIndex = TypeIndex::kNDArray;
+
   static std::string Name() { return "DLTensor*"; }
   static bool Check(const AnyView& value) {
     return value.type_index() == TypeIndex::kNDArray ||

@@ -110,7 +110,7 @@ class FERRULE_API RuntimeBundle {
   const Symbol& At(std::string_view name) const;
   // The symbol that owns `symbol`'s bytes: itself, unless it is a view.
   const Symbol& RootOf(const Symbol& symbol) const {
-    return symbol.root.empty() ? symbol : At(symbol.root);
+    return At(symbol.root.empty() ? symbol.name : symbol.root);
   }
   // The placeholders that are neither input nor output.
   std::vector<std::string> UnusedPlaceholders() const;
@@ -118,7 +118,7 @@ class FERRULE_API RuntimeBundle {
   // Copies every constant's values into one aligned block, and lets go of the originals.
   void CollectConstants();
   // Uses the caller's block as it is, without a copy. It must be aligned and of the right size.
-  void AdoptConstants(NDArray block);
+  void AdoptConstants(const NDArray& block);
   void ReleaseConstants() { constants_ = nullptr; }
   // Null if there is no block.
   const NDArray& constants() const { return constants_; }

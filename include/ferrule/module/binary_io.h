@@ -91,7 +91,7 @@ class FERRULE_API BinaryWriter {
   }
   template <typename Range>
   void WriteVector(const Range& items) {
-    WriteVector(items, [this](auto item) { Write(item); });
+    WriteVector(items, [this](auto item) { this->Write(item); });
   }
 
   void WriteBytes(std::string_view bytes);

@@ -28,6 +28,7 @@ class FERRULE_API OutputPlan {
     std::string path;
   };
 
+  Target ParseTarget(std::string_view text, size_t position);
   void CheckCount(size_t results) const;
   std::string Context(const Target& target) const;
   void WriteArchive(std::span<const Any> results) const;

@@ -144,6 +144,7 @@ class Parser {
 
   static std::vector<GlowHeader::Tensor> ReadTensors(const std::vector<Record>& records) {
     std::vector<GlowHeader::Tensor> tensors;
+    tensors.reserve(records.size());
     for (const Record& record : records) {
       tensors.push_back(
           InContext([&] { return ReadTensor(record); }, [&] { return Quote(record.name); }));

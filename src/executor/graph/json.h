@@ -76,7 +76,13 @@ class JsonDocument {
  public:
   explicit JsonDocument(std::string_view text) {
     text = WithoutByteOrderMark(text);
-    const simdjson::error_code error = parser_.parse(text.data(), text.size()).get(root_);
+    // simdjson reads a little past the end, and needs a copy only if that could cross a page.
+    constexpr uintptr_t kSmallestPage = 4096;
+    const uintptr_t last = reinterpret_cast<uintptr_t>(text.data()) + text.size() - 1;
+    const bool needs_copy = text.size() < kSmallestPage ||
+                            last % kSmallestPage + simdjson::SIMDJSON_PADDING >= kSmallestPage;
+    const simdjson::error_code error =
+        parser_.parse(text.data(), text.size(), needs_copy).get(root_);
     if (error != simdjson::SUCCESS)
       Throw(kValueError, "the text is not valid UTF-8 JSON: ", simdjson::error_message(error));
   }
