@@ -26,8 +26,14 @@ class PerThread {
     }
   };
 
-  [[gnu::noinline]] static T& Make() {
+  static const Key& MakeKey() {
     static const Key key;
+    return key;
+  }
+
+  [[gnu::noinline]] static T& Make() {
+    (void)early_key_;
+    MakeKey();
     instance_ = new T;
     if (live_) pthread_setspecific(key_, instance_);
     return *instance_;
@@ -38,6 +44,8 @@ class PerThread {
   static inline constinit thread_local T* instance_ = nullptr;
   static inline pthread_key_t key_;
   static inline std::atomic<bool> live_ = false;
+  // Made at start-up, so that it outlives the pool's threads, which end during exit.
+  static inline const Key* const early_key_ = &MakeKey();
 };
 
 }  // namespace ferrule

@@ -55,14 +55,46 @@ std::pair<Header, CsvReader> FindHeader(std::string_view text) {
   Throw(kValueError, "found no header with the columns id, lower, upper and size");
 }
 
-// Spreadsheets may write 1024.0 or 1024.00; but 1.000 could be a thousand.
+// Spreadsheets may write 1024.0, 1024.00 or 1.024E+03. But 1.000 could be a thousand, and 1.02E+03
+// has lost its last digit.
+std::optional<int64_t> ParseWholeNumber(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (const size_t e = text.find_first_of("eE"); e != std::string_view::npos) {
+    const size_t point = std::min(text.find('.'), e);
+    const std::string_view fraction = text.substr(0, e).substr(std::min(point + 1, e));
+    const auto power =
+        ParseNumber<size_t>(text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1)));
+    if (!power || *power > fraction.size() ||
+        fraction.find_first_not_of('0', *power) != std::string_view::npos)
+      return std::nullopt;
+    return ParseNumber<int64_t>(StrCat(text.substr(0, point), fraction.substr(0, *power)));
+  }
+  for (const std::string_view zeros : {".0", ".00", ",0", ",00"}) {
+    if (text.ends_with(zeros))
+      return ParseNumber<int64_t>(text.substr(0, text.size() - zeros.size()));
+  }
+  return ParseNumber<int64_t>(text);
+}
+
+// A spreadsheet's totals: labelled so, with the sums of the rows above or with no lifetime at all.
+bool IsTotalRow(const CsvRow& row, const Header& header, const std::array<uint64_t, 3>& sums) {
+  const auto is_sum = [&](Column column) {
+    const std::string& cell = row.cells[header.positions[column]];
+    return (cell.empty() && column != kSize) ||
+           ParseWholeNumber(cell) == static_cast<int64_t>(sums[column - kLower]);
+  };
+  const auto is_label = [&](std::string_view label) {
+    return EqualsIgnoringCase(row.cells[header.positions[kId]], label);
+  };
+  constexpr std::array<std::string_view, 5> kLabels = {"total", "totals", "total:", "grand total",
+                                                       "sum"};
+  return std::any_of(kLabels.begin(), kLabels.end(), is_label) && is_sum(kLower) &&
+         is_sum(kUpper) && is_sum(kSize);
+}
+
 int64_t ReadNumber(const CsvRow& row, const Header& header, Column column) {
   const std::string_view cell = Trim(row.cells[header.positions[column]]);
-  std::string_view digits = cell.substr(cell.starts_with('+') ? 1 : 0);
-  for (const std::string_view zeros : {".0", ".00", ",0", ",00"}) {
-    if (digits.ends_with(zeros)) digits.remove_suffix(zeros.size());
-  }
-  const std::optional<int64_t> number = ParseNumber<int64_t>(digits);
+  const std::optional<int64_t> number = ParseWholeNumber(cell);
   const int64_t least = column == kAlignment ? 1 : column == kSize ? 0 : INT64_MIN;
   if (!number)
     Throw(kValueError, kColumnNames[column], " is ", Quote(cell),
@@ -99,13 +131,16 @@ BufferTable BufferTable::Parse(std::string_view csv) {
   BufferTable table;
   table.lines_.push_back(FormatCells(header.names, header));
   std::unordered_map<std::string, size_t> line_of_id;
+  std::array<uint64_t, 3> sums{};  // Of lower, upper and size.
   for (CsvRow row; found.second.Next(&row);) {
     const auto read_row = [&] {
       if (row.cells.size() > header.names.size())
         Throw(kValueError, "it has ", row.cells.size(), " cells but the header has ",
               header.names.size());
       row.cells.resize(header.names.size());
-      table.buffers_.push_back(ReadBuffer(row, header));
+      if (table.buffers_.size() > 1 && IsTotalRow(row, header, sums)) return;
+      const LiveBuffer& buffer = table.buffers_.emplace_back(ReadBuffer(row, header));
+      sums = {sums[0] + buffer.lower, sums[1] + buffer.upper, sums[2] + buffer.size};
       const auto [entry, is_new] = line_of_id.emplace(row.cells[header.positions[kId]], row.line);
       if (!is_new)
         Throw(kValueError, "the id ", Quote(entry->first), " is also on line ", entry->second);

@@ -18,6 +18,8 @@ def plan(ferrule, text, *flags, status=0):
     [
         CLEAN,
         PLAN,
+        CLEAN + "Total,1,5,6\n",
+        CLEAN + "TOTAL,,,6\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r").replace(",", "\t"),
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -43,13 +45,19 @@ def test_other_columns_are_kept_and_alignment_is_honoured(ferrule):
         ("c,0,1,1,024", "5 cells but the header has 4"),
         ("c,0,1,-1", "must be at least 0"),
         ("c,2,1,1", "less than lower"),
-        ("Total,,,6", "lower is ''"),
+        ("c,,,6", "lower is ''"),
+        ("c,0,1,1.02E+03", "plain digits"),
         ("a,0,1,1", "'a' is also on line 2"),
         ('"c,0,1,1', "never closed"),
     ],
 )
 def test_bad_rows_are_named(ferrule, row, cause):
     assert cause in plan(ferrule, CLEAN + row, status=2).stderr
+
+
+def test_numbers_as_spreadsheets_write_them_and_a_buffer_called_sum(ferrule):
+    done = plan(ferrule, "id,lower,upper,size\na,0.0,2.00,1.0240E+03\nb,0,2,1\nsum,0,2,1025\n")
+    assert "3 buffers, height 2050" in done.stderr
 
 
 def test_no_fit_leaves_the_old_plan(ferrule):
