@@ -44,7 +44,8 @@ def test_a_million_runs_leave_memory_flat(ferrule):
             ferrule("bench", ferrule.library("digits"), f"--runs={runs}", "--executors=1", "--json")
         )["peak_memory_bytes"]
 
-    assert peak(1_000_000) < peak(1000) + (1 << 20)
+    # Both runs fill the fixed sample of latencies that `bench` keeps.
+    assert peak(1_100_000) < peak(100_000) + (1 << 20)
 
 
 def test_compare_finds_changed_weights(ferrule):
