@@ -6,7 +6,7 @@ PYTEST_FLAGS ?= -m "not peer"
 export FERRULE_BUILD = $(BUILD)
 
 BUILD_PACKAGES = g++ cmake ninja-build libdlpack-dev libdmlc-dev libsimdjson-dev libzip-dev \
-	libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+	libflatbuffers-dev libhwy-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
 SOURCES = $(shell find apps include src tests -name generated -prune -o \
 	\( -name '*.h' -o -name '*.cc' -o -name '*.c' \) -print)
 

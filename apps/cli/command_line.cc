@@ -180,6 +180,7 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
   run.add_option("MODEL", settings->path, "If left out, the last --module");
   AddInputFlag(run);
   AddText(run, "--function", "NAME", "Call this function of the library", settings->function);
+  run.add_flag("--float-outputs", settings->float_outputs, "Give quantised results as float32");
   AddResultFlags(run, *settings);
   AddModelFlags(run, *settings);
 
@@ -225,7 +226,8 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
                     "Seconds to search: for the capacity (default 60), or else for the lowest plan",
                     settings->planning.time_budget);
 
-  const std::vector<std::string> switches = {"--help", "--version", "--json", "--profile"};
+  const std::vector<std::string> switches = {"--help", "--version", "--json", "--profile",
+                                             "--float-outputs"};
   std::vector<std::string> reversed = NormalizeFlags(arguments, switches);
   TakeValues(reversed, *settings);
   std::reverse(reversed.begin(), reversed.end());

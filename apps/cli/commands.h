@@ -26,6 +26,7 @@ struct Settings {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> expected;
+  bool float_outputs = false;
   size_t max_elements = 1024;
   Tolerance tolerance;
 

@@ -57,13 +57,17 @@ class ResultHandler {
 };
 
 ExitStatus RunModel(const Model& model, const Settings& settings) {
-  const ResultHandler handler(settings, Slots::ForOutputs(model));
+  const Slots slots = Slots::ForOutputs(model, settings.float_outputs);
+  const ResultHandler handler(settings, slots);
   std::vector<NDArray> inputs;
   for (const ParsedValue& input :
        ParseValues(settings.inputs, Slots::ForInputs(model), {.flag = "--input"})) {
     inputs.push_back(input.value);
   }
-  const Array<NDArray> outputs = model.CreateExecutor().Run(inputs);
+  std::vector<NDArray> outputs;
+  for (const Slots::Slot& slot : slots.items)
+    outputs.push_back(NDArray::Empty(slot.tensor->shape(), slot.tensor->dtype()));
+  model.CreateExecutor().Run(inputs, outputs);
   return handler.Handle({outputs.begin(), outputs.end()});
 }
 

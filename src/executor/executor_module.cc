@@ -56,9 +56,12 @@ void ExecutorModuleNode::UseInput(size_t index, NDArray tensor, bool owned) {
 }
 
 void ExecutorModuleNode::CopyInput(size_t index, const DLTensor& tensor) {
-  program().inputs()[index].Check("input", tensor);
-  if (inputs_[index].owned) return inputs_[index].tensor.CopyFrom(tensor);
-  UseInput(index, NDArray::CopyOf(tensor), true);
+  const Port& port = program().inputs()[index];
+  port.Check("input", tensor);
+  const NDArray own =
+      inputs_[index].owned ? inputs_[index].tensor : NDArray::Empty(port.shape, port.dtype);
+  port.Transfer(tensor, own);
+  UseInput(index, own, true);
 }
 
 void ExecutorModuleNode::SetInput(AnyView key, const DLTensor* tensor) {
@@ -109,7 +112,7 @@ void ExecutorModuleNode::GetOutput(PackedArgs args, Any* result) {
   }
   const DLTensor& destination = *args[1].As<DLTensor*>();
   program().outputs()[index].Check("output", destination);
-  Output(index).CopyTo(destination);
+  program().outputs()[index].Transfer(Output(index), destination);
 }
 
 void ExecutorModuleNode::RunInTurn() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 
 #include "core/near_names.h"
 
@@ -12,7 +13,24 @@ Port::Port(TensorInfo described)
       name(info->raw()->name),
       dtype(info->dtype()),
       shape(info->shape()),
-      bytes(ByteSize(shape, dtype)) {}
+      bytes(ByteSize(shape, dtype)),
+      quantization{info->scale(), info->zero_point()},
+      takes_floats(quantization.Converts(dtype)) {
+  InContext([&] { quantization.Check(dtype); }, [&] { return Quote(name); });
+}
+
+void Port::Transfer(const DLTensor& from, const DLTensor& to) const {
+  if (DataType(from.dtype) == to.dtype) return CopyTensor(from, to);
+  const auto is_plain = [](const DLTensor& tensor) {
+    return tensor.device.device_type == kDLCPU && IsCompact(tensor);
+  };
+  if (!is_plain(from) || Overlaps(from, to)) return Transfer(NDArray::CopyOf(from), to);
+  if (is_plain(to))
+    return dtype == to.dtype ? quantization.Quantize(from, to) : quantization.Dequantize(from, to);
+  const NDArray converted = NDArray::Empty(shape, to.dtype);
+  Transfer(from, converted);
+  converted.CopyTo(to);
+}
 
 std::string Port::Describe() const {
   return StrCat(Quote(name), " (", DescribeTensor(dtype, shape), ")");
@@ -26,10 +44,30 @@ void Port::Refuse(std::string_view role, const DLTensor& tensor) const {
   }
   if (static_cast<size_t>(tensor.ndim) > kMaxRank)
     Throw(kValueError, port, " cannot have rank ", tensor.ndim);
-  if (dtype == tensor.dtype && shape == ShapeOf(tensor)) Throw(kValueError, port, " has null data");
-  Throw(dtype == tensor.dtype ? kValueError : kTypeError, port, " has the wrong ",
-        dtype == tensor.dtype ? "shape" : "dtype", ": expected ", DescribeTensor(dtype, shape),
-        " but got ", DescribeTensor(tensor));
+  const bool right_type = Takes(tensor.dtype);
+  if (right_type && shape == ShapeOf(tensor)) Throw(kValueError, port, " has null data");
+  Throw(right_type ? kValueError : kTypeError, port, " has the wrong ",
+        right_type ? "shape" : "dtype", ": expected ", DescribeTensor(dtype, shape),
+        takes_floats ? " (or float32)" : "", " but got ", DescribeTensor(tensor));
+}
+
+void CopyFirstToLast(PackedArgs args, Any* /*result*/) {
+  const DLTensor& from = *args[0].As<DLTensor*>();
+  std::memcpy(DataOf(*args[args.size() - 1].As<DLTensor*>()), DataOf(from), ByteSize(from));
+}
+
+std::unique_ptr<Runner> Program::CreateRunnerWithWeights() const {
+  std::unique_ptr<Runner> runner = CreateRunner();
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (inputs_[i].weight) runner->BindInput(i, inputs_[i].weight.data());
+  }
+  return runner;
+}
+
+void Program::AdoptMetadata(Metadata metadata) {
+  metadata_ = std::move(metadata);
+  for (const TensorInfo& info : metadata_->inputs()) inputs_.Add(Port(info));
+  for (const TensorInfo& info : metadata_->outputs()) outputs_.Add(Port(info));
 }
 
 void Ports::Add(Port port) {

@@ -8,23 +8,43 @@
 #include <unordered_map>
 #include <vector>
 
+#include "device/quantization.h"
+#include "ferrule/core/function.h"
 #include "ferrule/executor/executor.h"
 #include "ferrule/memory/runtime_bundle.h"
 #include "ferrule/metadata/metadata.h"
 
 namespace ferrule {
 
+// The function that runs an AOT-style model whose metadata has this `mod_name`.
+inline std::string EntryName(std::string_view mod_name) {
+  return StrCat(mod_name, "___tvm_main__");
+}
+
+// A module may export this to report memory that no bundle describes, as the Shape of its bytes of
+// constants and of activations.
+inline constexpr std::string_view kPrivateMemoryFunction = "get_private_memory";
+
+// A packed function that copies the bytes of its first tensor to its last.
+void CopyFirstToLast(PackedArgs args, Any* result);
+
 // An input or output of a program.
 struct Port {
   explicit Port(TensorInfo described);
 
-  // Throws unless `tensor` has exactly this type and shape, and its data is on the CPU.
+  // Throws unless `tensor` has this shape, has this type or floats that convert to it, and has its
+  // data on the CPU.
   void Check(std::string_view role, const DLTensor& tensor) const {
-    if (dtype != tensor.dtype || shape != ShapeOf(tensor) || tensor.device.device_type != kDLCPU ||
+    if (!Takes(tensor.dtype) || shape != ShapeOf(tensor) || tensor.device.device_type != kDLCPU ||
         (tensor.data == nullptr && bytes != 0)) [[unlikely]] {
       Refuse(role, tensor);
     }
   }
+  bool Takes(DataType given) const {
+    return given == dtype || (takes_floats && given == DataType::Float(32));
+  }
+  // Copies between two tensors that pass Check, converting if one of them is of floats.
+  void Transfer(const DLTensor& from, const DLTensor& to) const;
   // "'image' (uint8[8, 8])".
   std::string Describe() const;
 
@@ -33,6 +53,8 @@ struct Port {
   DataType dtype;
   ShapeView shape;
   size_t bytes;
+  Quantization quantization;
+  bool takes_floats;
   NDArray weight;  // Set if this input is a weight, which all executors share.
 
  private:
@@ -100,6 +122,7 @@ class Program : public Object {
 
   // The runner may refer to this program, which must outlive it.
   virtual std::unique_ptr<Runner> CreateRunner() const = 0;
+  std::unique_ptr<Runner> CreateRunnerWithWeights() const;
 
   const Metadata& metadata() const { return metadata_; }
   const Ports& inputs() const { return inputs_; }
@@ -110,6 +133,9 @@ class Program : public Object {
   const std::string& unsupported_reason() const { return unsupported_reason_; }
 
  protected:
+  // Makes a port for each of its inputs and outputs.
+  void AdoptMetadata(Metadata metadata);
+
   Metadata metadata_;
   RuntimeBundle bundle_;
   std::string unsupported_reason_;

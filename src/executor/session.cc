@@ -26,14 +26,10 @@ Session::Session(ObjectPtr<Program> program, int max_threads)
     : inputs(program->inputs().size()),
       outputs(program->outputs().size()),
       program_(std::move(program)),
-      runner_(program_->CreateRunner()),
+      runner_(program_->CreateRunnerWithWeights()),
       max_threads_(max_threads),
       staged_inputs_(inputs.size()),
-      staged_outputs_(outputs.size()) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (const NDArray& weight = program_->inputs()[i].weight) BindWeight(i, weight);
-  }
-}
+      staged_outputs_(outputs.size()) {}
 
 bool Session::IsUsableInPlace(size_t output) const {
   const Ports& ports = program_->outputs();
@@ -49,7 +45,7 @@ bool Session::IsUsableInPlace(size_t output) const {
     shares_range = true;
   }
   const std::vector<size_t>& required = program_->inputs().required();
-  return !shares_range && IsKernelReady(tensor) &&
+  return !shares_range && ports[output].dtype == tensor.dtype && IsKernelReady(tensor) &&
          std::none_of(required.begin(), required.end(),
                       [&](size_t i) { return Overlaps(tensor, *inputs[i]); });
 }
@@ -57,9 +53,10 @@ bool Session::IsUsableInPlace(size_t output) const {
 void Session::Run(bool outputs_are_private, std::vector<KernelTime>* profile) {
   for (const size_t i : program_->inputs().required()) {
     const DLTensor* tensor = &Supplied(program_->inputs(), i, inputs[i]);
-    if (!IsKernelReady(*tensor) || tensor->data == nullptr) {
-      const NDArray& stage = StageFor(program_->inputs()[i], staged_inputs_[i]);
-      stage.CopyFrom(*tensor);
+    const Port& port = program_->inputs()[i];
+    if (!IsKernelReady(*tensor) || tensor->data == nullptr || port.dtype != tensor->dtype) {
+      const NDArray& stage = StageFor(port, staged_inputs_[i]);
+      port.Transfer(*tensor, stage);
       tensor = &stage.tensor();
     }
     runner_->BindInput(i, DataOf(*tensor));
@@ -78,7 +75,8 @@ void Session::Run(bool outputs_are_private, std::vector<KernelTime>* profile) {
   ContextScope scope;
   if (max_threads_ > 0) scope.current().max_threads = max_threads_;
   runner_->Run(profile);
-  for (const size_t i : to_copy_out_) staged_outputs_[i].CopyTo(*outputs[i]);
+  for (const size_t i : to_copy_out_)
+    program_->outputs()[i].Transfer(staged_outputs_[i], *outputs[i]);
 }
 
 }  // namespace ferrule

@@ -1,21 +1,10 @@
 #include "ferrule/metadata/metadata.h"
 
 #include "ferrule/module/tensor_record.h"
+#include "metadata/checked_array.h"
 
 namespace ferrule {
 namespace {
-
-constexpr int64_t kMaxEntries = 1 << 20;
-
-template <typename Raw>
-std::span<const Raw> CheckedArray(const Raw* data, int64_t count, std::string_view what) {
-  if (count < 0 || count > kMaxEntries) {
-    Throw(kValueError, "the metadata has ", count, " ", what, "; the limit is ", kMaxEntries);
-  }
-  if (count > 0 && data == nullptr)
-    Throw(kValueError, "the metadata's ", what, " are a null pointer");
-  return {data, static_cast<size_t>(count)};
-}
 
 void CheckTensors(const TVMTensorInfo* data, int64_t count, std::string_view what) {
   for (const TVMTensorInfo& tensor : CheckedArray(data, count, what)) {

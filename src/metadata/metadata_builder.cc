@@ -25,12 +25,13 @@ const char* MetadataBuilder::Keep(std::string_view text) {
 }
 
 void MetadataBuilder::AddTensor(Role role, std::string_view name, DataType dtype, ShapeView shape,
-                                double scale, int64_t zero_point) {
+                                double scale, int64_t zero_point, std::string_view layout) {
   const Shape extents(shape);
   storage_->kept.push_back(extents);
   storage_->tensors[role].push_back(
       {Keep(name), extents.data(), std::ssize(shape), ToClassic(dtype)});
-  storage_->details[role].push_back({scale, zero_point, nullptr, nullptr});
+  storage_->details[role].push_back(
+      {scale, zero_point, layout.empty() ? nullptr : Keep(layout), nullptr});
 }
 
 void MetadataBuilder::AddConstant(std::string_view name, int64_t byte_offset, const Bytes& record) {

@@ -18,7 +18,7 @@ class MetadataBuilder {
   ~MetadataBuilder();
 
   void AddTensor(Role role, std::string_view name, DataType dtype, ShapeView shape,
-                 double scale = 0, int64_t zero_point = 0);
+                 double scale = 0, int64_t zero_point = 0, std::string_view layout = "");
   void AddConstant(std::string_view name, int64_t byte_offset, const Bytes& record);
 
   // Call it once, last.

@@ -1,7 +1,11 @@
 #include "executor/aot/aot_factory.h"
 #include "executor/graph/graph_factory.h"
 #include "metadata/core_builtins.h"
+#include "model/tflite_operators.h"
 #include "model/unsupported_forms.h"
+#include "npu/ethos_u/emulator.h"
+#include "npu/npu_builtins.h"
+#include "npu/trix/trix_driver.h"
 
 namespace ferrule {
 
@@ -9,6 +13,12 @@ void ListBuiltins(const AddBuiltin& add) {
   ListCoreBuiltins(add);
   ListAotBuiltins(add);
   ListGraphBuiltins(add);
+  ListNpuLoader(add);
+  ListEthosUDriver(add);
+#ifdef FERRULE_WITH_TRIX
+  ListTrixDriver(add);
+#endif
+  ListTfliteOperators(add);
   ListRefusingLoaders(add);
 }
 

@@ -38,10 +38,20 @@ void DescribeTree(const Module& root, ModelDescription& description) {
   }
 }
 
-void DescribeProgram(const Program& program, ModelDescription& description) {
+void DescribeProgram(const Program& program, const Module& root, ModelDescription& description) {
   description.inputs = program.inputs().RequiredInfos();
   description.outputs = program.outputs().RequiredInfos();
-  description.memory = program.bundle().layout().sizes;
+  auto& memory = description.memory.emplace(program.bundle().layout().sizes);
+  for (const Module& module : root->Walk()) {
+    // A library's function of this name would be someone else's.
+    const bool is_library = std::string_view(module->type_key()) == "library";
+    if (const PackedFunc report =
+            is_library ? nullptr : module.GetFunction(kPrivateMemoryFunction)) {
+      const Shape bytes = report();
+      memory[static_cast<size_t>(Region::kConstants)] += bytes[0];
+      memory[static_cast<size_t>(Region::kActivations)] += bytes[1];
+    }
+  }
   for (const Symbol& symbol : program.bundle().symbols()) {
     if (symbol.category == SymbolCategory::kConstant)
       description.weights.push_back({symbol.name, symbol.dtype, symbol.shape});
@@ -53,6 +63,7 @@ std::string FormatOf(const Module& root, bool is_model) {
   const std::string_view kind = root->type_key();
   if (kind == "GraphExecutorFactory") return "tvm-graph";
   if (kind == "GlowBundle") return "glow";
+  if (kind == "pipeline" || kind == "npu" || kind == "tvn") return std::string(kind);
   return is_model || kind == "AotExecutorFactory" ? "tvm-aot" : "kernel-library";
 }
 
@@ -81,7 +92,7 @@ ModelDescription Describe(const std::string& path, const ModelOptions& options) 
   ObjectPtr<Program> program;
   const bool readable = Attempt(description, [&] { program = FindProgram(model.root); });
   description.format = FormatOf(model.root, program || !readable);
-  if (program) DescribeProgram(*program, description);
+  if (program) DescribeProgram(*program, model.root, description);
   return description;
 }
 

@@ -21,13 +21,7 @@ Model Model::FromModule(const Module& root, const ModelOptions& options) {
     Throw(kValueError, "max_threads must be from 0 to ", kMaxThreads, ", not ",
           options.max_threads);
   }
-  const ObjectPtr<Program> program = FindProgram(root);
-  if (!program) {
-    Throw(kValueError, "this is not a model but a plain library of ",
-          CountOf(root->ListFunctions().size(), "function"),
-          ", with no graph JSON or Glow header beside it; call a function with `run --function` or "
-          "Module::GetFunction");
-  }
+  const ObjectPtr<Program> program = RequireProgram(root);
   CheckRunnable(root, *program);
   return {root, program, options.max_threads};
 }

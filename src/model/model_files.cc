@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::pair<std::string_view, FileRole>, 10> kSuffixes = {{
+constexpr std::array<std::pair<std::string_view, FileRole>, 12> kSuffixes = {{
     {".so", FileRole::kLibrary},
     {".json", FileRole::kGraph},
     {".params", FileRole::kParams},
@@ -23,6 +23,8 @@ constexpr std::array<std::pair<std::string_view, FileRole>, 10> kSuffixes = {{
     {".h", FileRole::kHeader},
     {".weights.bin", FileRole::kWeights},
     {".weights", FileRole::kWeights},
+    {".tflite", FileRole::kNpuModel},
+    {".tvn", FileRole::kNpuModel},
 }};
 
 // What SageMaker Neo puts beside a model.

@@ -18,7 +18,8 @@ enum class FileRole : uint8_t {
   kObject,
   kArchive,
   kHeader,
-  kWeights
+  kWeights,
+  kNpuModel
 };
 
 class ModelFiles {

@@ -9,10 +9,15 @@
 #include "executor/glow/glow_factory.h"
 #include "executor/graph/graph_factory.h"
 #include "executor/graph/json.h"
+#include "ferrule/core/registry.h"
+#include "model/manifest.h"
 #include "model/model_files.h"
 #include "model/tar_archive.h"
+#include "model/tflite_file.h"
 #include "model/unsupported_forms.h"
+#include "model/vela_model.h"
 #include "module/file.h"
+#include "npu/trix/tvn_file.h"
 
 namespace ferrule {
 namespace {
@@ -44,9 +49,20 @@ class Opener {
   OpenedModel Open() {
     std::error_code ignored;
     const FileRole role = ModelFiles::RoleOf(path_);
-    if (role == FileRole::kLibrary || std::filesystem::is_directory(path_, ignored))
-      return OpenParts();
+    if (std::filesystem::is_directory(path_, ignored))
+      return HasManifest(path_) ? OpenPackage() : OpenParts();
+    if (role == FileRole::kLibrary) return OpenParts();
+    if (Registry::Find("runtime.module.loadfile_" + path_.substr(path_.find_last_of("./") + 1))) {
+      return {"registered loader", Module::LoadFromFile(path_)};
+    }
     const Bytes content = ReadPart(path_);
+    const bool is_npu_file = role == FileRole::kNpuModel || role == FileRole::kOther;
+    if (is_npu_file && TfliteFile::Recognize(content))
+      return {"Vela .tflite file", LoadVelaModel(content)};
+    if (is_npu_file && TvnFile::Recognize(content))
+      return {"TRIX .tvn file", LoadTvnModel(content)};
+    if (role == FileRole::kNpuModel)
+      Throw(kValueError, "the file has neither TensorFlow Lite's magic number nor TRIX's");
     if (IsTar(content)) return OpenArchive(content);
     if (role != FileRole::kWeights) RefuseKnownContent(content);  // Weights can be any bytes.
     if (role == FileRole::kArchive)
@@ -57,6 +73,12 @@ class Opener {
   }
 
  private:
+  OpenedModel OpenPackage() const {
+    return {"folder with a MANIFEST", LoadManifest(path_, [&](const std::string& part) {
+              return Opener(part, options_, open_library_).Open().root;
+            })};
+  }
+
   OpenedModel OpenParts() {
     const std::string library_path = files_.Find(FileRole::kLibrary);
     if (library_path.empty()) return OpenWithoutLibrary();
@@ -81,11 +103,13 @@ class Opener {
 
   OpenedModel OpenWithoutLibrary() {
     if (!files_.Find(FileRole::kObject).empty()) RefuseUnlinkedObjects();
-    const std::string archive =
-        ModelFiles::RoleOf(path_) == FileRole::kOther ? files_.Find(FileRole::kArchive) : "";
-    if (archive.empty())
-      Throw(kValueError, "found no shared library (.so) for the model in its folder");
-    return InPart(archive, [&] { return Opener(archive, options_, open_library_).Open(); });
+    for (const FileRole role : {FileRole::kArchive, FileRole::kNpuModel}) {
+      const std::string whole =
+          ModelFiles::RoleOf(path_) == FileRole::kOther ? files_.Find(role) : "";
+      if (!whole.empty() && std::filesystem::is_regular_file(whole))
+        return InPart(whole, [&] { return Opener(whole, options_, open_library_).Open(); });
+    }
+    Throw(kValueError, "found no shared library (.so) for the model in its folder");
   }
 
   // A kernel library may lie beside JSON that has nothing to do with it.
@@ -172,7 +196,16 @@ ObjectPtr<Program> FindProgram(const Module& root) {
     return factory->program();
   if (DescribesItself(root)) return MakeAotProgram(root);
   RefuseCInterface(root);
+  if (!root->UnsupportedReason().empty()) Throw(kNotImplementedError, root->UnsupportedReason());
   return nullptr;
+}
+
+ObjectPtr<Program> RequireProgram(const Module& root) {
+  if (ObjectPtr<Program> program = FindProgram(root)) return program;
+  Throw(kValueError, "this is not a model but a plain library of ",
+        CountOf(root->ListFunctions().size(), "function"),
+        ", with no graph JSON or Glow header beside it; call a function with `run --function` or "
+        "Module::GetFunction");
 }
 
 }  // namespace ferrule

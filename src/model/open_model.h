@@ -24,6 +24,8 @@ OpenedModel OpenModel(const std::string& path, const ModelOptions& options,
 
 // The program of a model's tree, or null if the tree is not a model.
 ObjectPtr<Program> FindProgram(const Module& root);
+// Or an error that says why it is not.
+ObjectPtr<Program> RequireProgram(const Module& root);
 
 }  // namespace ferrule
 

@@ -1,6 +1,7 @@
 #include "tooling/single_value.h"
 
 #include "core/strings.h"
+#include "device/quantization.h"
 #include "tooling/element.h"
 #include "tooling/scalar_text.h"
 
@@ -25,7 +26,10 @@ bool Accepts(const Slot& slot, const Any& value) {
 }
 
 void CheckFits(const TensorInfo& wanted, DataType dtype, ShapeView shape, bool from_file) {
-  if (dtype == wanted->dtype() && shape == wanted->shape()) return;
+  const bool converts =
+      dtype == DataType::Float(32) && Quantization{wanted->scale()}.Converts(wanted->dtype());
+  if ((dtype == wanted->dtype() || converts) && shape == wanted->shape()) return;
+  if (converts) dtype = wanted->dtype();
   std::string advice;
   if (dtype != wanted->dtype() && from_file) {
     const std::string name = wanted->dtype().name();

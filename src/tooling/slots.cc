@@ -1,4 +1,6 @@
+#include "device/quantization.h"
 #include "ferrule/tooling/values.h"
+#include "metadata/metadata_builder.h"
 
 namespace ferrule {
 namespace {
@@ -17,8 +19,15 @@ Slots Slots::ForInputs(const Model& model) {
   return slots;
 }
 
-Slots Slots::ForOutputs(const Model& model) {
-  Slots slots = ForTensors("output", model.outputs());
+Slots Slots::ForOutputs(const Model& model, bool as_floats) {
+  MetadataBuilder builder("outputs");
+  for (const TensorInfo& output : model.outputs()) {
+    const bool converted = as_floats && Quantization{output->scale()}.Converts(output->dtype());
+    builder.AddTensor(MetadataBuilder::kOutput, output->name(),
+                      converted ? DataType::Float(32) : output->dtype(), output->shape());
+  }
+  const TensorInfos outputs = builder.Finish()->outputs();
+  Slots slots = ForTensors("output", {outputs.begin(), outputs.end()});
   slots.find = [model](std::string_view name) { return model.FindOutput(name); };
   return slots;
 }

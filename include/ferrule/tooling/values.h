@@ -22,7 +22,8 @@ struct FERRULE_API Slots {
   };
 
   static Slots ForInputs(const Model& model);
-  static Slots ForOutputs(const Model& model);
+  // With `as_floats`, the quantised ones are described as float32.
+  static Slots ForOutputs(const Model& model, bool as_floats = false);
   static Slots ForArguments(const PackedFunc& function);
 
   std::optional<size_t> Find(std::string_view name) const {

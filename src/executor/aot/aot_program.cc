@@ -60,7 +60,7 @@ class AotProgram final : public Program {
  public:
   AotProgram(const Module& code, const NamedTensors& parameters) {
     metadata_ = FindMetadata(code);
-    entry_ = code.RequireFunction(StrCat(metadata_->mod_name(), "___tvm_main__"));
+    entry_ = code.RequireFunction(EntryName(metadata_->mod_name()));
     inputs_.set_names_are_sanitized();
     for (const TensorInfo& info : metadata_->inputs()) {
       Port port(info);
@@ -68,7 +68,8 @@ class AotProgram final : public Program {
       if (name != parameters.names.end()) {
         const DLTensor weight = parameters.tensors[name - parameters.names.begin()].tensor();
         port.Check("parameter", weight);
-        port.weight = NDArray::CopyOf(weight);
+        port.weight = NDArray::Empty(port.shape, port.dtype);
+        port.Transfer(weight, port.weight);
       }
       inputs_.Add(std::move(port));
     }
@@ -86,7 +87,7 @@ class AotProgram final : public Program {
    public:
     explicit AotRunner(const AotProgram& program)
         : first_output_(program.inputs_.size()),
-          repeated_(program.outputs_),
+          repeated_(program.outputs_, program.metadata_->version() == TVM_METADATA_VERSION),
           workspace_(program.bundle_.Allocate(Region::kActivations)) {
       for (const Ports* ports : {&program.inputs_, &program.outputs_}) {
         for (const Port& port : ports->all()) AddArgument(nullptr, port.shape, port.dtype);

@@ -4,8 +4,8 @@
 
 namespace ferrule {
 
-RepeatedOutputs::RepeatedOutputs(const Ports& ports) : ports_(ports) {
-  for (size_t a = 0; a < ports.size(); ++a) {
+RepeatedOutputs::RepeatedOutputs(const Ports& ports, bool is_from_tvm) : ports_(ports) {
+  for (size_t a = 0; is_from_tvm && a < ports.size(); ++a) {
     for (size_t b = 0; b < ports.size(); ++b) {
       if (!AreTwins(a, b)) continue;
       suspects_.push_back(a);

@@ -15,7 +15,7 @@ namespace ferrule {
 // twin in type and shape; later runs copy the twin over.
 class RepeatedOutputs {
  public:
-  explicit RepeatedOutputs(const Ports& ports);
+  RepeatedOutputs(const Ports& ports, bool is_from_tvm);
 
   template <typename Run>
   void RunAndComplete(const DLTensor* outputs, Run run) {

@@ -107,10 +107,8 @@ class GlowProgram final : public Program {
     for (const Tensor* t : output_tensors_)
       builder.AddTensor(MetadataBuilder::kOutput, t->name, t->dtype, t->shape, t->scale,
                         t->zero_point);
-    metadata_ = builder.Finish();
+    AdoptMetadata(builder.Finish());
     inputs_.set_names_are_sanitized();
-    for (const TensorInfo& info : metadata_->inputs()) inputs_.Add(Port(info));
-    for (const TensorInfo& info : metadata_->outputs()) outputs_.Add(Port(info));
   }
 
   std::unique_ptr<Runner> CreateRunner() const override {

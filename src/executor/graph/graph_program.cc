@@ -1,6 +1,5 @@
 #include "executor/graph/graph_program.h"
 
-#include <cstring>
 #include <numeric>
 #include <unordered_map>
 
@@ -25,11 +24,6 @@ Bytes FindLinkedWeight(const Graph::Entry& entry, const Module& code, const Pack
                          : Bytes(nullptr);
 }
 
-void CopyBytes(PackedArgs args, Any* /*result*/) {
-  const DLTensor& from = *args[0].As<DLTensor*>();
-  std::memcpy(args[args.size() - 1].As<DLTensor*>()->data, from.data, ByteSize(from));
-}
-
 }  // namespace
 
 GraphProgram::GraphProgram(const GraphSource& source, const Module& code)
@@ -44,7 +38,7 @@ GraphProgram::GraphProgram(const GraphSource& source, const Module& code)
 void GraphProgram::FindFunctions(const Module& code) {
   for (const Graph::Node& node : graph_.nodes) {
     PackedFunc& function = functions_.emplace_back();
-    if (node.kind == Graph::Kind::kCopy) function = PackedFunc(&CopyBytes, "__copy");
+    if (node.kind == Graph::Kind::kCopy) function = PackedFunc(&CopyFirstToLast, "__copy");
     if (node.kind != Graph::Kind::kCall) continue;
     function = InContext([&] { return code.RequireFunction(node.function); },
                          [] { return "the graph does not match the library"; });

@@ -1,0 +1,142 @@
+#include "model/vela_model.h"
+
+#include <algorithm>
+
+#include "executor/program.h"
+#include "ferrule/core/registry.h"
+#include "ferrule/npu/npu_module.h"
+#include "metadata/metadata_builder.h"
+#include "model/pipeline.h"
+#include "model/tflite_file.h"
+#include "npu/ethos_u/filter.h"
+#include "npu/ethos_u/payload.h"
+
+namespace ferrule {
+namespace {
+
+using Operator = TfliteFile::Operator;
+using Tensor = TfliteFile::Tensor;
+
+constexpr std::string_view kNpuOperator = "ethos-u";
+// The operator's first inputs are the payload, the constants and the two kinds of scratch.
+constexpr size_t kFixedInputs = 4;
+
+// One CPU operator, as a model of its own.
+class CpuOperatorNode final : public ModuleNode {
+ public:
+  CpuOperatorNode(const TfliteFile& file, const Operator& op) : name_(op.name) {
+    MetadataBuilder builder(op.name);
+    const auto add = [&](MetadataBuilder::Role role, const std::vector<size_t>& indices) {
+      for (const size_t i : indices) {
+        const Tensor& t = file.tensors[i];
+        builder.AddTensor(role, t.name, t.dtype, t.shape, t.scale, t.zero_point);
+      }
+    };
+    add(MetadataBuilder::kInput, op.inputs);
+    add(MetadataBuilder::kOutput, op.outputs);
+    metadata_ = builder.Finish();
+    const auto listed = [](const TensorInfos& tensors) {
+      return Array<TensorInfo>(tensors.begin(), tensors.end());
+    };
+    if (const PackedFunc prepare = Registry::Find("tflite.op." + op.name)) {
+      run_ = prepare(listed(metadata_->inputs()), listed(metadata_->outputs()), op.custom_options)
+                 .As<PackedFunc>();
+      run_->NameIfAnonymous(op.name);
+    }
+  }
+
+  const char* type_key() const override { return "tflite_operator"; }
+  Array<String> ListFunctions() override { return {"get_metadata", EntryName(name_)}; }
+
+  std::string UnsupportedReason() const override {
+    return run_ ? ""
+                : StrCat("Vela left the operator ", Quote(name_),
+                         " to the CPU, and nothing is registered as ", Quote("tflite.op." + name_));
+  }
+
+ protected:
+  PackedFunc FindFunction(std::string_view name) override {
+    if (name == "get_metadata") return [metadata = metadata_] { return metadata; };
+    if (name != EntryName(name_)) return nullptr;
+    return run_ ? run_ : PackedFunc([reason = UnsupportedReason()](PackedArgs, Any*) {
+      Throw(kNotImplementedError, reason);
+    });
+  }
+
+ private:
+  std::string name_;
+  Metadata metadata_;
+  PackedFunc run_;
+};
+
+// In scratch, tensors lie where Vela says. In a region of their own, they lie in order.
+std::vector<NpuDescription::Tensor> Place(const TfliteFile& file, std::span<const size_t> indices,
+                                          int segment, int64_t arena_start,
+                                          std::vector<int64_t>& sizes) {
+  std::vector<NpuDescription::Tensor> placed;
+  for (const size_t index : indices) {
+    const Tensor& t = file.tensors[index];
+    if (t.is_variable)
+      Throw(kNotImplementedError, "the tensor ", Quote(t.name),
+            " keeps state between runs, as an LSTM's does, which is unsupported");
+    if (segment == ethos_u::kScratch && t.arena_offset < 0)
+      Throw(kValueError, "the file gives no address for ", Quote(t.name));
+    const int64_t offset =
+        segment == ethos_u::kScratch ? t.arena_offset - arena_start : sizes[segment];
+    // The NPU moves memory in blocks of 16 bytes.
+    sizes[segment] =
+        std::max(sizes[segment],
+                 offset + ethos_u::RoundUp(static_cast<int64_t>(ByteSize(t.shape, t.dtype)), 16));
+    placed.push_back({t.name, t.dtype, t.shape, segment, offset, t.scale, t.zero_point,
+                      t.shape.size() == 4 ? "NHWC" : ""});
+  }
+  return placed;
+}
+
+Module MakeNpuStage(const TfliteFile& file, const Operator& op) {
+  if (op.inputs.size() < kFixedInputs)
+    Throw(kValueError, "it has only ", CountOf(op.inputs.size(), "input"));
+  const auto input = [&](size_t i) -> const Tensor& { return file.tensors[op.inputs[i]]; };
+  const auto bytes_of = [&](size_t i) {
+    return static_cast<int64_t>(ByteSize(input(i).shape, input(i).dtype));
+  };
+  const bool separate = ethos_u::Payload::Parse(input(0).data).separate_io;
+  const int64_t arena_start = std::max<int64_t>(input(2).arena_offset, 0);
+  NpuDescription description = {{std::ssize(input(1).data), bytes_of(2), bytes_of(3), 0, 0},
+                                ethos_u::kConstants};
+  description.inputs = Place(file, std::span(op.inputs).subspan(kFixedInputs),
+                             separate ? ethos_u::kInputs : ethos_u::kScratch, arena_start,
+                             description.segment_sizes);
+  description.outputs = Place(file, op.outputs, separate ? ethos_u::kOutputs : ethos_u::kScratch,
+                              arena_start, description.segment_sizes);
+  return CreateNpuModule(
+      {description.ToMetadata(), input(0).data, input(1).data ? input(1).data : Bytes()});
+}
+
+}  // namespace
+
+Module LoadVelaModel(const Bytes& content) {
+  const TfliteFile file = TfliteFile::Parse(content);
+  if (std::none_of(file.operators.begin(), file.operators.end(),
+                   [](const Operator& op) { return op.name == kNpuOperator; })) {
+    Throw(kNotImplementedError,
+          "this TensorFlow Lite model has no Ethos-U operator; compile it first, with "
+          "`pip install ethos-u-vela` and `vela model.tflite --accelerator-config ethos-u55-128`");
+  }
+  Pipeline pipeline = {{}, {}, file.inputs, file.outputs};
+  for (const Tensor& t : file.tensors)
+    pipeline.values.push_back({t.name, t.dtype, t.shape, {t.scale, t.zero_point}, t.data});
+  for (const Operator& op : file.operators) {
+    const bool on_npu = op.name == kNpuOperator;
+    const Module module = InContext(
+        [&] {
+          return on_npu ? MakeNpuStage(file, op) : Module(make_object<CpuOperatorNode>(file, op));
+        },
+        [&] { return StrCat("operator ", pipeline.stages.size(), " ", Quote(op.name)); });
+    pipeline.stages.push_back(
+        {module, {op.inputs.begin() + (on_npu ? kFixedInputs : 0), op.inputs.end()}, op.outputs});
+  }
+  return MakePipelineModule(std::move(pipeline));
+}
+
+}  // namespace ferrule
