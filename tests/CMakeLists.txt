@@ -14,7 +14,20 @@ target_link_options(ferrule_tests PRIVATE LINKER:--gc-sections)
 add_dependencies(ferrule_tests digits)
 add_test(NAME unit COMMAND ferrule_tests --gtest_brief=1)
 
+# The TRIX driver, against a stand-in for the vendor's library.
+add_executable(ferrule_trix_tests npu/trix_with_stand_in.cc ${PROJECT_SOURCE_DIR}/${trix_driver})
+ferrule_own_code(ferrule_trix_tests)
+target_include_directories(ferrule_trix_tests PRIVATE .)
+target_include_directories(ferrule_trix_tests SYSTEM PRIVATE npu/npu_engine)
+target_link_libraries(ferrule_trix_tests PRIVATE ferrule::ferrule GTest::gmock_main)
+if(NOT TARGET npu_engine::npu_engine)
+  add_test(NAME trix COMMAND ferrule_trix_tests --gtest_brief=1)
+endif()
+
 add_subdirectory(fixtures)
+add_test(NAME npu_example COMMAND run_npu_pipeline $<TARGET_FILE:toy_driver>
+  ${PROJECT_BINARY_DIR}/apps/examples/package)
+set_tests_properties(npu_example PROPERTIES PASS_REGULAR_EXPRESSION "^The weighted sum is 30\n$")
 
 # ferrule::core alone, from C, as a program written for libtvm_runtime.so links.
 add_executable(ferrule_c_embedder host/c_embedder.c)

@@ -8,6 +8,7 @@ from pathlib import Path
 import compare_cli
 import compare_core
 import compare_models
+import compare_npu
 import compare_planner
 from measure import Setup
 
@@ -16,6 +17,7 @@ PARTS = {
     "cli": compare_cli.compare,
     "models": compare_models.compare,
     "planner": compare_planner.compare,
+    "npu": compare_npu.compare,
 }
 
 
