@@ -24,6 +24,9 @@ if(NOT TARGET npu_engine::npu_engine)
   add_test(NAME trix COMMAND ferrule_trix_tests --gtest_brief=1)
 endif()
 
+add_executable(run_repeatedly npu/run_repeatedly.cc)
+target_link_libraries(run_repeatedly PRIVATE ferrule::ferrule)
+
 add_subdirectory(fixtures)
 add_test(NAME npu_example COMMAND run_npu_pipeline $<TARGET_FILE:toy_driver>
   ${PROJECT_BINARY_DIR}/apps/examples/package)

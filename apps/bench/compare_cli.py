@@ -8,7 +8,11 @@ from pathlib import Path
 import numpy as np
 from measure import Command, Setup, heading, median_times, row, seconds
 
-IDENTITY = "util.func public @identity(%x: !hal.buffer_view) -> !hal.buffer_view { util.return %x : !hal.buffer_view }"
+IDENTITY = """
+util.func public @identity(%x: !hal.buffer_view) -> !hal.buffer_view {
+  util.return %x : !hal.buffer_view
+}
+"""
 
 
 def iree_identity(setup: Setup) -> Command | None:

@@ -35,12 +35,12 @@ class PipelineProgram final : public Program {
     for (const size_t value : pipeline.outputs) is_output[value] = true;
     for (const Pipeline::Stage& stage : pipeline.stages)
       steps.push_back(AddStage(stage, is_output));
-    // An output is written in place, unless it is an input, a constant or an earlier output.
+    // An output is written in place, unless it is an input, a constant, state or an earlier output.
     for (const size_t value : pipeline.inputs) is_output[value] = false;
     for (const size_t value : pipeline.outputs) {
       const Value& described = pipeline.values[value];
       const Schedule::Id source = Use(value);
-      const bool in_place = is_output[value] && !described.constant;
+      const bool in_place = is_output[value] && !described.constant && !described.is_state;
       is_output[value] = false;
       output_symbols_.push_back(in_place
                                     ? source
@@ -83,6 +83,14 @@ class PipelineProgram final : public Program {
                                  ? nullptr
                                  : region.data<char>() + symbol.offset);
       }
+      for (const size_t index : program.states_) {
+        const Value& value = program.pipeline_.values[index];
+        const NDArray& state = states_.emplace_back(NDArray::Empty(value.shape, value.dtype));
+        const bool is_byte = value.dtype.bits == 8;
+        std::memset(state.data(), is_byte ? static_cast<int>(value.quantization.zero_point) : 0,
+                    state.byte_size());
+        addresses_[program.symbol_of_[index]] = state.data();
+      }
     }
 
     void BindInput(size_t index, void* data) override { addresses_[index] = data; }
@@ -109,6 +117,7 @@ class PipelineProgram final : public Program {
    private:
     const PipelineProgram& program_;
     NDArray activations_;
+    std::vector<NDArray> states_;
     std::vector<std::unique_ptr<Runner>> runners_;
     std::vector<void*> addresses_;  // By symbol; the inputs come first.
   };
@@ -123,6 +132,8 @@ class PipelineProgram final : public Program {
 
   Schedule::Id Use(size_t index) {
     if (symbol_of_[index] != kUndefined) return symbol_of_[index];
+    if (pipeline_.values[index].is_state)
+      return Define(states_.emplace_back(index), Schedule::Kind::kPlaceholder);
     if (!pipeline_.values[index].constant)
       Throw(kValueError, Quote(pipeline_.values[index].name),
             " is used before anything produces it");
@@ -140,8 +151,9 @@ class PipelineProgram final : public Program {
       step.reads.emplace_back(Use(stage.inputs[i]));
     }
     for (const size_t value : stage.outputs) {
-      step.writes.push_back(Define(
-          value, is_output[value] ? Schedule::Kind::kPlaceholder : Schedule::Kind::kActivation));
+      const auto kind =
+          is_output[value] ? Schedule::Kind::kPlaceholder : Schedule::Kind::kActivation;
+      step.writes.push_back(pipeline_.values[value].is_state ? Use(value) : Define(value, kind));
     }
     return step;
   }
@@ -167,6 +179,7 @@ class PipelineProgram final : public Program {
   UniqueNames names_;
   std::vector<Schedule::Id> symbol_of_;  // By value.
   std::vector<Schedule::Id> output_symbols_;
+  std::vector<size_t> states_;  // Values.
 };
 
 class PipelineNode final : public FactoryModuleNode {

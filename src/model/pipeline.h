@@ -17,6 +17,7 @@ struct Pipeline {
     std::vector<int64_t> shape;
     Quantization quantization;
     Bytes constant = nullptr;
+    bool is_state = false;  // Each executor keeps it from one run to the next.
   };
 
   struct Stage {

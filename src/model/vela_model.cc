@@ -1,6 +1,7 @@
 #include "model/vela_model.h"
 
 #include <algorithm>
+#include <map>
 
 #include "executor/program.h"
 #include "ferrule/core/registry.h"
@@ -76,9 +77,7 @@ std::vector<NpuDescription::Tensor> Place(const TfliteFile& file, std::span<cons
   std::vector<NpuDescription::Tensor> placed;
   for (const size_t index : indices) {
     const Tensor& t = file.tensors[index];
-    if (t.is_variable)
-      Throw(kNotImplementedError, "the tensor ", Quote(t.name),
-            " keeps state between runs, as an LSTM's does, which is unsupported");
+
     if (segment == ethos_u::kScratch && t.arena_offset < 0)
       Throw(kValueError, "the file gives no address for ", Quote(t.name));
     const int64_t offset =
@@ -109,14 +108,36 @@ Module MakeNpuStage(const TfliteFile& file, const Operator& op) {
                              description.segment_sizes);
   description.outputs = Place(file, op.outputs, separate ? ethos_u::kOutputs : ethos_u::kScratch,
                               arena_start, description.segment_sizes);
+  for (size_t i = kFixedInputs; i < op.inputs.size(); ++i) {
+    if (!input(i).is_variable) continue;
+    if (separate)
+      Throw(kNotImplementedError,
+            "it keeps state between runs; compile it without --separate-io-regions");
+    description.outputs.push_back(description.inputs[i - kFixedInputs]);
+    description.outputs.back().name += ":next";
+  }
   return CreateNpuModule(
       {description.ToMetadata(), input(0).data, input(1).data ? input(1).data : Bytes()});
+}
+
+// Vela lists a tensor that keeps state once for each use; their names say which are the same.
+void MergeVariables(TfliteFile& file) {
+  std::map<std::string_view, size_t> first;
+  for (Operator& op : file.operators) {
+    for (std::vector<size_t>* indices : {&op.inputs, &op.outputs}) {
+      for (size_t& i : *indices) {
+        const Tensor& t = file.tensors[i];
+        if (t.is_variable) i = first.emplace(t.name, i).first->second;
+      }
+    }
+  }
 }
 
 }  // namespace
 
 Module LoadVelaModel(const Bytes& content) {
-  const TfliteFile file = TfliteFile::Parse(content);
+  TfliteFile file = TfliteFile::Parse(content);
+  MergeVariables(file);
   if (std::none_of(file.operators.begin(), file.operators.end(),
                    [](const Operator& op) { return op.name == kNpuOperator; })) {
     Throw(kNotImplementedError,
@@ -125,7 +146,8 @@ Module LoadVelaModel(const Bytes& content) {
   }
   Pipeline pipeline = {{}, {}, file.inputs, file.outputs};
   for (const Tensor& t : file.tensors)
-    pipeline.values.push_back({t.name, t.dtype, t.shape, {t.scale, t.zero_point}, t.data});
+    pipeline.values.push_back(
+        {t.name, t.dtype, t.shape, {t.scale, t.zero_point}, t.data, t.is_variable});
   for (const Operator& op : file.operators) {
     const bool on_npu = op.name == kNpuOperator;
     const Module module = InContext(
@@ -135,6 +157,10 @@ Module LoadVelaModel(const Bytes& content) {
         [&] { return StrCat("operator ", pipeline.stages.size(), " ", Quote(op.name)); });
     pipeline.stages.push_back(
         {module, {op.inputs.begin() + (on_npu ? kFixedInputs : 0), op.inputs.end()}, op.outputs});
+    // The NPU updates state where it lies, so that is an output as well.
+    Pipeline::Stage& stage = pipeline.stages.back();
+    std::ranges::copy_if(stage.inputs, std::back_inserter(stage.outputs),
+                         [&](size_t i) { return on_npu && file.tensors[i].is_variable; });
   }
   return MakePipelineModule(std::move(pipeline));
 }

@@ -11,20 +11,21 @@ from tflite_cases import CASES, convolution, network
 from tflite_graph import ACCELERATORS, Graph, emulate, reference, vela
 
 TYPES = ["int8", "uint8", "int16"]
+LSTM = "UNIDIRECTIONAL_SEQUENCE_LSTM"
 
 # LiteRT has no reference kernel for these, or Vela keeps them off the NPU.
 MISSING = {
-    "uint8": "ABS BATCH_MATMUL ELU EXP LOG NEG PRELU RSQRT SQUARED_DIFFERENCE",
+    "uint8": f"ABS BATCH_MATMUL ELU EXP LOG NEG PRELU RSQRT SQUARED_DIFFERENCE {LSTM}",
     "int16": "ARG_MAX BATCH_MATMUL ELU GELU HARD_SWISH LOG PRELU RELU_0_TO_1 RELU_N1_TO_1 RSQRT "
-    "SQUARED_DIFFERENCE",
+    f"SQUARED_DIFFERENCE {LSTM}",
 }
 # For this, Vela 5.2 emits a clamp to 0..127.
 MISCOMPILED = {"uint8": "TRANSPOSE"}
 # These may be off by one; docs/npu.md says why.
 INEXACT = {
-    "int8": "FULLY_CONNECTED SUM",
+    "int8": f"FULLY_CONNECTED SUM {LSTM}",
     "uint8": "FULLY_CONNECTED SUM",
-    "int16": "FULLY_CONNECTED LEAKY_RELU LOGISTIC MUL SUM TANH",
+    "int16": "FULLY_CONNECTED LEAKY_RELU LOGISTIC MUL RELU SUM TANH",
 }
 
 
@@ -114,6 +115,26 @@ def test_cpu_operators_around_and_between_npu_operators(ferrule):
     compiled = vela(source, "u55-64")
     assert ferrule("inspect", compiled).split().count("npu") == 2
     np.testing.assert_array_equal(emulate(ferrule, compiled, inputs), reference(source, inputs))
+
+
+def test_an_executor_keeps_state_between_runs(ferrule):
+    g = Graph("int8", 2)
+    source = g.save(CASES[LSTM](g))
+    inputs = [g.values(g.shape(g.graph.inputs[0]))]
+    inputs[0].tofile("x.bin")
+    runs = 3
+    command = [
+        ferrule.binary.with_name("run_repeatedly"),
+        vela(source, "u55-128"),
+        "x.bin",
+        str(runs),
+    ]
+    actual = np.frombuffer(subprocess.check_output(command), np.int8).reshape(2, runs, -1)
+    expected = np.array([reference(source, inputs, n + 1)[0].ravel() for n in range(runs)], int)
+    assert abs(expected[0] - expected[1]).max() > 1
+    assert abs(actual - expected).max() <= 1
+    compiled = vela(source, "u55-128", "--cop-format=COP2", "--separate-io-regions")
+    assert "without --separate-io-regions" in ferrule.error("run", compiled)
 
 
 def test_floats_are_converted_as_litert_converts_them(ferrule):

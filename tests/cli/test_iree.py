@@ -10,7 +10,11 @@ import pytest
 pytestmark = pytest.mark.peer
 
 TOOLS = Path(sys.executable).parent
-IDENTITY = "util.func public @same(%x: !hal.buffer_view) -> !hal.buffer_view { util.return %x : !hal.buffer_view }"
+IDENTITY = """
+util.func public @same(%x: !hal.buffer_view) -> !hal.buffer_view {
+  util.return %x : !hal.buffer_view
+}
+"""
 
 
 @pytest.fixture(scope="module")

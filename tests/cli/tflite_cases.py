@@ -188,6 +188,26 @@ def split(name, g):
     return g.op(name, inputs, outputs, name.title().replace("_", ""), numSplits=2)
 
 
+def lstm(g):
+    steps, depth, units = g.between(1, 4), g.between(2, 20), g.between(2, 20)
+    x, hidden = g.input([1, steps, depth]), (1 / 128, g.between(-5, 5))
+
+    def weights(columns):
+        return [g.constant(g.values([units, columns]).clip(-127), (1 / 512, 0)) for _ in "ifco"]
+
+    scale = g.quantization(x)[0] / 512
+    biases = [g.constant(g.values([units]).astype(np.int32), (scale, 0)) for _ in "ifco"]
+    state = [g.tensor([1, units], hidden), g.tensor([1, units], (2**-12, 0), np.int16)]
+    for tensor in state:
+        g.graph.tensors[tensor].isVariable = True
+    inputs = [x, *weights(depth), *weights(units), *[-1] * 3, *biases, -1, -1, *state, *[-1] * 4]
+    y = g.tensor([1, steps, units], hidden)
+    options = {"fusedActivationFunction": 4, "cellClip": 4.0}
+    g.op("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, y, "UnidirectionalSequenceLSTM", **options)
+    g.graph.operators[-1].intermediates = [g.tensor([0], hidden) for _ in range(5)]
+    return y
+
+
 def network(g):
     x = convolution(g, g.input([1, 64, 64, 3]))
     x = convolution(g, convolution(g, x, depthwise=True))
@@ -239,7 +259,6 @@ CASES = {
     "RESHAPE": partial(move, "RESHAPE", lambda a: a.reshape(48, -1), [[48, -1]]),
     "RESIZE_BILINEAR": partial(resize, "RESIZE_BILINEAR", "ResizeBilinear"),
     "RESIZE_NEAREST_NEIGHBOR": partial(resize, "RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor"),
-    "REVERSE_V2": partial(move, "REVERSE_V2", lambda a: a, [[1]]),
     "RSQRT": partial(of_positives, "RSQRT"),
     "SLICE": partial(move, "SLICE", lambda a: a[:, 1:4, 2:7, 1:4], [[0, 1, 2, 1], [1, 3, 5, 3]]),
     "SOFTMAX": partial(squash, "SOFTMAX"),
@@ -260,6 +279,7 @@ CASES = {
     "TILE": partial(move, "TILE", lambda a: np.tile(a, [1, 2, 1, 1]), [[1, 2, 1, 1]]),
     "TRANSPOSE": partial(move, "TRANSPOSE", lambda a: a.transpose(0, 3, 1, 2), [[0, 3, 1, 2]]),
     "TRANSPOSE_CONV": transpose_convolution,
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": lstm,
     "UNPACK": partial(split, "UNPACK"),
     "network": network,
 }

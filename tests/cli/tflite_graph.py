@@ -123,12 +123,13 @@ def vela(source, accelerator, *flags):
     return Path(source.stem + "_vela.tflite")
 
 
-def reference(source, inputs):
+def reference(source, inputs, runs=1):
     interpreter = Interpreter(str(source), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
     interpreter.allocate_tensors()
-    for details, value in zip(interpreter.get_input_details(), inputs, strict=True):
-        interpreter.set_tensor(details["index"], value)
-    interpreter.invoke()
+    for _ in range(runs):
+        for details, value in zip(interpreter.get_input_details(), inputs, strict=True):
+            interpreter.set_tensor(details["index"], value)
+        interpreter.invoke()
     return [interpreter.get_tensor(o["index"]) for o in interpreter.get_output_details()]
 
 

@@ -24,7 +24,7 @@ struct ModelDescription {
     std::vector<int64_t> shape;
   };
 
-  std::string format;     // "tvm-aot", "tvm-graph", "glow" or "kernel-library".
+  std::string format;     // Such as "tvm-aot", "glow", "pipeline" or "kernel-library".
   std::string container;  // How the files are arranged.
   std::string architecture;
   std::string obstacle;  // Why it cannot run on this machine; empty if it can.

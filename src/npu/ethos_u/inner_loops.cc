@@ -105,6 +105,35 @@ void Convolve(const Windows& windows, const int16_t* weights, int64_t run_pairs,
   }
 }
 
+void Multiply(const int16_t* input, const int8_t* weights, int64_t pairs, int32_t* sums) {
+  for (int lane = 0; lane < kLanes; lane += kStep) {
+    const auto product = [&](int64_t i) HWY_ATTR {
+      int32_t pair = 0;
+      std::memcpy(&pair, input + 2 * i, sizeof(pair));
+      const auto narrow = hn::LoadU(hn::Rebind<int8_t, Pairs>(), weights + 2 * (i * kLanes + lane));
+      auto high = hn::Zero(D32());
+      const auto low = hn::ReorderWidenMulAccumulate(D32(), hn::PromoteTo(Pairs(), narrow),
+                                                     hn::BitCast(Pairs(), hn::Set(D32(), pair)),
+                                                     hn::Zero(D32()), high);
+      return hn::RearrangeToOddPlusEven(low, high);
+    };
+    // Separate sums, so that no addition waits for the one before.
+    auto first = hn::Zero(D32());
+    auto second = first;
+    auto third = first;
+    auto fourth = first;
+    int64_t i = 0;
+    for (; i + 4 <= pairs; i += 4) {
+      first = hn::Add(first, product(i));
+      second = hn::Add(second, product(i + 1));
+      third = hn::Add(third, product(i + 2));
+      fourth = hn::Add(fourth, product(i + 3));
+    }
+    for (; i < pairs; ++i) first = hn::Add(first, product(i));
+    hn::StoreU(hn::Add(hn::Add(first, second), hn::Add(third, fourth)), D32(), sums + lane);
+  }
+}
+
 // Zero-extended, each value makes a pair with a zero, so the convolution's multiply serves here.
 template <int kPixels>
 HWY_INLINE void DepthwisePixels(const Windows& windows, size_t pixel, int lane,
@@ -176,8 +205,8 @@ void Rescale(const LaneScales& scales, const Clamp& clamp, int32_t* values, int6
 }
 
 const InnerLoops* Loops() {
-  static constexpr InnerLoops kLoops = {&Widen<int16_t>, &Widen<int32_t>, &Narrow,
-                                        &Convolve,       &Depthwise,      &Rescale};
+  static constexpr InnerLoops kLoops = {&Widen<int16_t>, &Widen<int32_t>, &Narrow, &Convolve,
+                                        &Multiply,       &Depthwise,      &Rescale};
   return &kLoops;
 }
 

@@ -27,7 +27,7 @@ struct Windows {
 
 // For kLanes channels: ((value + bias) * multiplier + rounding) >> shift, with the rounding chosen
 // by sign. The 64-bit fields have the even lanes first and then the odd ones.
-struct LaneScales {
+struct alignas(64) LaneScales {
   std::array<int32_t, kLanes> bias;
   std::array<int32_t, kLanes> multiplier;
   std::array<int64_t, kLanes> shift;
@@ -53,6 +53,8 @@ struct InnerLoops {
   // Each writes kLanes channels of every pixel to `sums`, with pixels `stride` apart.
   void (*convolve)(const Windows& windows, const int16_t* weights, int64_t run_pairs, int32_t* sums,
                    int64_t stride);
+  // One pixel with one run, as in a fully connected layer, where reading the weights is the cost.
+  void (*multiply)(const int16_t* input, const int8_t* weights, int64_t pairs, int32_t* sums);
   void (*depthwise)(const Windows& windows, const int16_t* weights, int32_t* sums, int64_t stride);
   void (*rescale)(const LaneScales& scales, const Clamp& clamp, int32_t* values, int64_t pixels,
                   int64_t stride);

@@ -179,6 +179,8 @@ void OperationDecoder::ReadFilter(WindowSpec& spec) {
     Spend(spec.shape.size());
     filter = std::make_shared<std::vector<int16_t>>(DecodeFilter(spec.shape, streams));
   }
+  // An operation with one pixel may keep a narrower copy of its own.
+  if (spec.output.map.size() == spec.output.map.depth) Spend(spec.shape.size());
   spec.filter = filter;
 }
 

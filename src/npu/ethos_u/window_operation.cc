@@ -2,7 +2,9 @@
 // less its zero point, so that the loops need no tests.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "ferrule/device/ndarray.h"
 #include "npu/ethos_u/operation.h"
 
 namespace ferrule::ethos_u {
@@ -73,6 +75,13 @@ class WindowOperation final : public Operation {
       lanes_.push_back(*lanes);
     }
     if (is_plain_sum) ones_.assign(taps_.size() * kLanes, 1);
+    if (spec_.kind == Kind::kConvolution && pixels_ == 1 && taps_.size() == 1 &&
+        std::ranges::all_of(*spec_.filter,
+                            [](int16_t weight) { return std::in_range<int8_t>(weight); })) {
+      narrow_filter_ = NDArray::Empty({std::ssize(*spec_.filter)}, DataType::Int(8));
+      std::ranges::copy(*spec_.filter, narrow_filter_.data<int8_t>());
+      spec_.filter = nullptr;
+    }
   }
 
   template <typename T>
@@ -99,13 +108,22 @@ class WindowOperation final : public Operation {
 
   void ComputeInLanes(const int16_t* input, int32_t* results) const {
     const InnerLoops& loops = InnerLoops::Best();
+    const int64_t run_pairs = spec_.kind == Kind::kConvolution ? spec_.shape.run_pairs() : 0;
+    if (narrow_filter_) {
+      const int8_t* weights = narrow_filter_.data<int8_t>();
+      for (int64_t lane = 0; lane < stride_; lane += kLanes)
+        loops.multiply(input, weights + lane * 2 * run_pairs, run_pairs, results + lane);
+      for (size_t block = 0; block < lanes_.size(); ++block)
+        loops.rescale(lanes_[block], spec_.output.clamp, results + block * kLanes, 1, stride_);
+      return;
+    }
     const size_t block_size = spec_.filter ? spec_.filter->size() / lanes_.size() : 0;
     for (size_t block = 0; block < lanes_.size(); ++block) {
       const int16_t* weights =
           spec_.filter ? spec_.filter->data() + block * block_size : ones_.data();
       int32_t* sums = results + block * kLanes;
       if (spec_.kind == Kind::kConvolution) {
-        loops.convolve({input, origins_, taps_}, weights, spec_.shape.run_pairs(), sums, stride_);
+        loops.convolve({input, origins_, taps_}, weights, run_pairs, sums, stride_);
       } else {
         loops.depthwise({input + block * kLanes, origins_, taps_}, weights, sums, stride_);
       }
@@ -173,7 +191,7 @@ class WindowOperation final : public Operation {
     return (sum + (sum < 0 ? -count : count) / 2) / count;
   }
 
-  const WindowSpec spec_;
+  WindowSpec spec_;
   const FeatureMap& out_;
   const int64_t depth_;
   const int64_t rows_;
@@ -184,6 +202,7 @@ class WindowOperation final : public Operation {
   std::vector<int32_t> origins_;
   std::vector<LaneScales> lanes_;  // Empty if the inner loops do not suit.
   std::vector<int16_t> ones_;
+  NDArray narrow_filter_;  // In place of the filter, for a single pixel.
 };
 
 }  // namespace
