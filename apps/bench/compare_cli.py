@@ -34,7 +34,8 @@ def compare(setup: Setup) -> None:
         print("\nSkipped IREE: iree-base-runtime and iree-base-compiler are not installed.")
     heading("Command line", "IREE")
     ferrule = setup.program("ferrule")
-    identities = [[ferrule, "run", setup.build / "lib/bench_kernels.so"], *([iree] if iree else [])]
+    kernels = setup.build / "lib/bench_kernels.so"
+    identities: list[Command] = [[ferrule, "run", kernels], *([iree] if iree else [])]
 
     def both(name: str, *flags: str, rounds: int = 9) -> None:
         ours, *theirs = median_times(

@@ -3,12 +3,13 @@
 import random
 import resource
 import subprocess
+from collections.abc import Callable
 
 from measure import Command, Setup, heading, row
 
 COUNT = 100_000
 # How long a buffer lives, in steps.
-LIFETIMES = {
+LIFETIMES: dict[str, Callable[[random.Random], int]] = {
     "a network with skip connections": lambda draw: draw.choice([2, 2, 2, 4, 7]),
     "25 live at once": lambda draw: draw.randint(1, 50),
     "a third of them live at once": lambda draw: draw.randint(1, COUNT * 2 // 3),

@@ -65,6 +65,7 @@ ExitStatus RunModel(const Model& model, const Settings& settings) {
     inputs.push_back(input.value);
   }
   std::vector<NDArray> outputs;
+  outputs.reserve(slots.items.size());
   for (const Slots::Slot& slot : slots.items)
     outputs.push_back(NDArray::Empty(slot.tensor->shape(), slot.tensor->dtype()));
   model.CreateExecutor().Run(inputs, outputs);

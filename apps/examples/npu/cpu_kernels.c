@@ -5,6 +5,8 @@
 
 enum { kLength = 4 };
 
+// NOLINTBEGIN(misc-unused-parameters): the executor has checked the arguments.
+
 int round_to_int8(DLTensor** args, int* codes, int count, void* result, int* code, void* self) {
   const float* x = args[0]->data;
   int8_t* y = args[1]->data;
@@ -19,3 +21,4 @@ int sum_as_float(DLTensor** args, int* codes, int count, void* result, int* code
   for (int i = 0; i < kLength; ++i) *y += (float)x[i];
   return 0;
 }
+// NOLINTEND(misc-unused-parameters)

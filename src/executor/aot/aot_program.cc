@@ -101,6 +101,7 @@ class AotProgram final : public Program {
       }
 
       std::vector<DLTensor*> pointers;
+      pointers.reserve(arguments_.size());
       for (DLTensor& argument : arguments_) pointers.push_back(&argument);
       calls_.Add(program.entry_, pointers);
     }

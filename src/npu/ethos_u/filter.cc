@@ -23,11 +23,15 @@ struct Brick {
   int padded_taps;
 };
 
+int TapUnit(const FilterShape& shape) {
+  if (shape.part_kernel_first) return shape.wide_input ? 2 : 4;
+  return shape.depthwise ? 4 : 1;
+}
+
 template <typename Visit>
 void ForEachBrick(const FilterShape& shape, int outputs, int block_depth, Visit visit) {
   const int input_block = shape.part_kernel_first || shape.wide_input ? 16 : 32;
-  const int tap_unit =
-      shape.part_kernel_first ? (shape.wide_input ? 2 : 4) : (shape.depthwise ? 4 : 1);
+  const int tap_unit = TapUnit(shape);
   const int part_height = kLargestKernelPart / shape.dilation_y;
   const int part_width = kLargestKernelPart / shape.dilation_x;
   const int depth = shape.depthwise ? 1 : shape.input_depth;

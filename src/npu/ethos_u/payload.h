@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "ferrule/core/string.h"
+
 namespace ferrule::ethos_u {
 
 // The segments are the NPU's regions, by number.
@@ -13,7 +15,7 @@ enum Segment : int { kConstants, kScratch, kFastScratch, kInputs, kOutputs, kSeg
 struct Payload {
   static Payload Parse(std::string_view bytes);
 
-  std::string_view commands;
+  Bytes commands;
   bool is_u65 = false;
   int cores = 1;
   int micro_block_depth = 8;  // Output channels that the weight stream groups together.
