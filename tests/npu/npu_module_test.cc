@@ -102,6 +102,15 @@ TEST(NpuModule, ConvertsFloatsBothWays) {
   EXPECT_THAT(ValuesOf(output), ElementsAre(137 / 4.0, -108 / 4.0));
 }
 
+TEST(NpuModule, IsCalledByNameFromGeneratedCode) {
+  const Module library = Module::LoadFromFile(Fixture("kernels"));
+  library.Import(CreateNpuModule(
+      {Described().ToMetadata(), Bytes(), Bytes("\x0A\x14"), "add_weights", "test.hook"}));
+  const NDArray output = NDArray::Empty({2}, DataType::Int(16));
+  library.GetFunction("call_hook")(Floats({1, -1}), output);
+  EXPECT_THAT(ValuesOf<int16_t>(output), ElementsAre(11, 17));
+}
+
 TEST(NpuModule, RunsOnSeveralThreads) {
   const Module module = Adder();
   RunOnThreads(4, [&](int i) {
