@@ -29,12 +29,15 @@ template <typename Visit>
 void ForEachGrid(const FeatureMap& map, Memory memory, int64_t pixel_stride, Visit visit) {
   const int run = map.bricks ? kBrick : map.depth;
   ForEachRow(map, [&](int64_t offset, int y, int x, int pixels) {
-    for (int channel = 0; channel < map.depth; channel += run) {
+    uint8_t* row = reinterpret_cast<uint8_t*>(memory[map.segment]) + offset;
+    // The whole bricks of a lone pixel are equally spaced too.
+    const int together = map.bricks && pixels == 1 ? map.depth / kBrick : 0;
+    if (together > 0) visit(row, y, x, 0, Grid{together, kBrick, map.stride_c, kBrick});
+    for (int channel = together * kBrick; channel < map.depth; channel += run) {
       Grid grid = {pixels, std::min(run, map.depth - channel), map.stride_x, pixel_stride};
       if (grid.length == pixel_stride && grid.length * map.bytes == map.stride_x)
         grid = {1, grid.length * pixels, 0, 0};
-      visit(reinterpret_cast<uint8_t*>(memory[map.segment]) + offset + channel / run * map.stride_c,
-            y, x, channel, grid);
+      visit(row + channel / run * map.stride_c, y, x, channel, grid);
     }
   });
 }
