@@ -5,6 +5,20 @@ function(ferrule_header_library name include_dir)
   target_include_directories(${name} INTERFACE ${include_dir})
 endfunction()
 
+# NAME::headers, from the system if it has `header`, or else from `folder` of the repository.
+function(ferrule_headers_of name header repository tag folder)
+  string(TOUPPER FERRULE_${name}_INCLUDE_DIR found)
+  find_path(${found} ${header})
+  if(${found})
+    ferrule_header_library(${name}::headers ${${found}})
+    return()
+  endif()
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag}
+    SOURCE_SUBDIR headers-only)
+  FetchContent_MakeAvailable(${name})
+  ferrule_header_library(${name}::headers ${${name}_SOURCE_DIR}/${folder})
+endfunction()
+
 # Warnings and private headers, for all of the project's own code.
 function(ferrule_own_code target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)

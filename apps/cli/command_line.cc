@@ -57,10 +57,14 @@ void AddNumber(CLI::App& app, const std::string& name, const std::string& help, 
           });
 }
 
-void AddRuntimeFlags(CLI::App& app, Settings& settings) {
-  AddList(app, "--module", "LIBRARY", "Load this library first; repeatable", settings.modules);
+void AddThreadsFlag(CLI::App& app, Settings& settings) {
   AddNumber<int>(app, "--threads", "Threads for parallel kernels (default: the CPUs available)",
                  settings.threads, 0, kMaxThreads);
+}
+
+void AddRuntimeFlags(CLI::App& app, Settings& settings) {
+  AddList(app, "--module", "LIBRARY", "Load this library first; repeatable", settings.modules);
+  AddThreadsFlag(app, settings);
 }
 
 void AddModelFlags(CLI::App& app, Settings& settings) {
@@ -162,8 +166,7 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
   app.footer(kMainHelp);
   app.require_subcommand(0, 1)->allow_extras();
   app.get_formatter()->column_width(34);
-  AddNumber<int>(app, "--threads", "Threads for parallel kernels (default: the CPUs available)",
-                 settings->threads, 0, kMaxThreads);
+  AddThreadsFlag(app, *settings);
   Command chosen = nullptr;
   const auto add_command = [&](const char* name, const char* summary, const char* help,
                                Command command) -> CLI::App& {

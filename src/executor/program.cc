@@ -21,11 +21,8 @@ Port::Port(TensorInfo described)
 
 void Port::Transfer(const DLTensor& from, const DLTensor& to) const {
   if (DataType(from.dtype) == to.dtype) return CopyTensor(from, to);
-  const auto is_plain = [](const DLTensor& tensor) {
-    return tensor.device.device_type == kDLCPU && IsCompact(tensor);
-  };
-  if (!is_plain(from) || Overlaps(from, to)) return Transfer(NDArray::CopyOf(from), to);
-  if (is_plain(to))
+  if (!IsCompactOnCpu(from) || Overlaps(from, to)) return Transfer(NDArray::CopyOf(from), to);
+  if (IsCompactOnCpu(to))
     return dtype == to.dtype ? quantization.Quantize(from, to) : quantization.Dequantize(from, to);
   const NDArray converted = NDArray::Empty(shape, to.dtype);
   Transfer(from, converted);

@@ -52,7 +52,7 @@ void ElfFile::ReadHeader() {
   if (content_.empty()) Throw(kValueError, "the file is empty");
   if (!HasMagic(content_))
     Throw(kValueError, "the file is not a shared library: it has no ELF header");
-  header_ = Decode<Elf64_Ehdr>(FileRange(0, sizeof(Elf64_Ehdr)));
+  header_ = LoadUnaligned<Elf64_Ehdr>(FileRange(0, sizeof(Elf64_Ehdr)).data());
   const bool little_endian = header_.e_ident[EI_DATA] == ELFDATA2LSB;
   if (!little_endian || header_.e_ident[EI_CLASS] != ELFCLASS64) {
     Throw(kNotImplementedError, "the library is built for a ",
@@ -75,7 +75,7 @@ void ElfFile::ReadSegments() {
   const std::string_view table = FileRange(header_.e_phoff, header_.e_phnum * sizeof(Elf64_Phdr));
   Elf64_Phdr dynamic{};
   for (size_t at = 0; at < table.size(); at += sizeof(Elf64_Phdr)) {
-    const auto segment = Decode<Elf64_Phdr>(table.substr(at));
+    const auto segment = LoadUnaligned<Elf64_Phdr>(table.data() + at);
     if (segment.p_type == PT_DYNAMIC) dynamic = segment;
     if (segment.p_type != PT_LOAD) continue;
     // The dynamic linker would map a missing part and die on touching it.
@@ -98,7 +98,7 @@ void ElfFile::ReadSymbols() {
   if (!names.ends_with('\0')) ThrowCorrupt("the symbol names have no end");
   const std::string_view table = BytesAt(Tag(DT_SYMTAB), CountSymbols() * sizeof(Elf64_Sym));
   for (size_t at = 0; at < table.size(); at += sizeof(Elf64_Sym)) {
-    const auto raw = Decode<Elf64_Sym>(table.substr(at));
+    const auto raw = LoadUnaligned<Elf64_Sym>(table.data() + at);
     if (raw.st_name >= names.size()) ThrowCorrupt("a symbol's name is out of range");
     const bool local = ELF64_ST_BIND(raw.st_info) == STB_LOCAL;
     const int type = ELF64_ST_TYPE(raw.st_info);
@@ -155,7 +155,7 @@ std::map<uint64_t, uint64_t> ElfFile::InternalPointers() const {
   std::map<uint64_t, uint64_t> pointers;
   const std::string_view table = BytesAt(Tag(DT_RELA), Tag(DT_RELASZ));
   for (size_t at = 0; at + sizeof(Elf64_Rela) <= table.size(); at += sizeof(Elf64_Rela)) {
-    const auto relocation = Decode<Elf64_Rela>(table.substr(at));
+    const auto relocation = LoadUnaligned<Elf64_Rela>(table.data() + at);
     const size_t symbol = ELF64_R_SYM(relocation.r_info);
     if (symbol < symbols_.size() && (symbol == 0 || symbols_[symbol].defined)) {
       pointers[relocation.r_offset] =

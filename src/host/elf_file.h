@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/align.h"
 #include "ferrule/core/string.h"
 
 namespace ferrule {
@@ -47,20 +48,13 @@ class ElfFile {
   std::string_view BytesFrom(uint64_t address) const;
   template <typename T>
   T ValueAt(uint64_t address) const {
-    return Decode<T>(BytesAt(address, sizeof(T)));
+    return LoadUnaligned<T>(BytesAt(address, sizeof(T)).data());
   }
 
   // For each pointer variable that points into the library itself, its address and its target.
   std::map<uint64_t, uint64_t> InternalPointers() const;
 
  private:
-  template <typename T>
-  static T Decode(std::string_view bytes) {
-    T value;
-    std::memcpy(&value, bytes.data(), sizeof(T));
-    return value;
-  }
-
   std::string_view FileRange(uint64_t offset, uint64_t size) const;
 
   std::string_view BytesAt(uint64_t address, uint64_t size) const;

@@ -48,6 +48,9 @@ class SymbolTable {
   std::map<std::string, Library::Symbol, std::less<>> symbols_;
 };
 
+// The global that would load `path`: by `format` if there is one, and otherwise by its suffix.
+std::string FileLoaderName(std::string_view path, std::string_view format = "");
+
 ObjectPtr<Library> OpenSharedLibrary(const std::string& path);
 
 void RegisterSystemSymbol(std::string_view name, void* address);

@@ -28,9 +28,7 @@ class SharedLibrary final : public Library {
 };
 
 Module LoadInFormat(const std::string& path, std::string_view format) {
-  const std::string_view suffix = std::string_view(path).substr(path.find_last_of("./") + 1);
-  const std::string loader_name =
-      StrCat("runtime.module.loadfile_", format.empty() ? suffix : format);
+  const std::string loader_name = FileLoaderName(path, format);
   if (const PackedFunc loader = Registry::Find(loader_name)) return loader(path, format);
   if (!format.empty() && format != "so" && format != "dll" && format != "dylib" &&
       format != "dso") {
@@ -41,6 +39,11 @@ Module LoadInFormat(const std::string& path, std::string_view format) {
 }
 
 }  // namespace
+
+std::string FileLoaderName(std::string_view path, std::string_view format) {
+  return StrCat("runtime.module.loadfile_",
+                format.empty() ? path.substr(path.find_last_of("./") + 1) : format);
+}
 
 ObjectPtr<Library> OpenSharedLibrary(const std::string& path) {
   constexpr int kMostAttempts = 100;

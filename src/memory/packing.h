@@ -6,14 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "core/align.h"
 #include "ferrule/memory/planner.h"
 
 namespace ferrule {
-
-inline int64_t AlignUp(int64_t offset, int64_t alignment) {
-  if ((alignment & (alignment - 1)) == 0) return (offset + alignment - 1) & -alignment;
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 // A buffer that is live in the sections [first, last).
 struct Item {

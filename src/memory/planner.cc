@@ -39,9 +39,10 @@ struct Part {
   explicit Part(Packing problem) : packing(std::move(problem)) {}
 
   void Offer(std::optional<Offsets> candidate) {
-    if (!candidate || packing.HeightOf(*candidate) >= height) return;
+    const int64_t offered = candidate ? packing.HeightOf(*candidate) : height;
+    if (offered >= height) return;
     offsets = std::move(*candidate);
-    height = packing.HeightOf(offsets);
+    height = offered;
   }
 
   Outcome Search(int64_t capacity, const SearchLimit& limit) {

@@ -147,7 +147,7 @@ void RuntimeBundle::AdoptConstants(const NDArray& block) {
     Throw(kValueError, "the constants need ", size(Region::kConstants), " bytes but there are ",
           block.byte_size());
   }
-  if (block->device.device_type != kDLCPU || !IsCompact(block) ||
+  if (!IsCompactOnCpu(block) ||
       reinterpret_cast<uintptr_t>(block.data()) % layout_.alignment != 0) {
     Throw(kValueError, "the constants must be compact CPU memory, aligned to ", layout_.alignment,
           " bytes");
@@ -185,7 +185,7 @@ void RuntimeBundle::WriteInput(std::string_view name, std::span<const std::byte>
     Throw(kValueError, Quote(name), " is padded with its last element, so it needs at least one");
   }
   const uint64_t needed = start(Region::kPlaceholders) + size(Region::kPlaceholders);
-  if (memory->device.device_type != kDLCPU || !IsCompact(memory) || memory.byte_size() < needed) {
+  if (!IsCompactOnCpu(memory) || memory.byte_size() < needed) {
     Throw(kValueError, "the placeholders need ", needed, " bytes of compact CPU memory");
   }
 

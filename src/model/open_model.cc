@@ -52,7 +52,7 @@ class Opener {
     if (std::filesystem::is_directory(path_, ignored))
       return HasManifest(path_) ? OpenPackage() : OpenParts();
     if (role == FileRole::kLibrary) return OpenParts();
-    if (Registry::Find("runtime.module.loadfile_" + path_.substr(path_.find_last_of("./") + 1))) {
+    if (Registry::Find(FileLoaderName(path_))) {
       return {"registered loader", Module::LoadFromFile(path_)};
     }
     const Bytes content = ReadPart(path_);

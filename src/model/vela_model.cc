@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "core/align.h"
 #include "executor/program.h"
 #include "ferrule/core/registry.h"
 #include "ferrule/npu/npu_module.h"
 #include "metadata/metadata_builder.h"
 #include "model/pipeline.h"
 #include "model/tflite_file.h"
-#include "npu/ethos_u/filter.h"
 #include "npu/ethos_u/payload.h"
 
 namespace ferrule {
@@ -83,9 +83,8 @@ std::vector<NpuDescription::Tensor> Place(const TfliteFile& file, std::span<cons
     const int64_t offset =
         segment == ethos_u::kScratch ? t.arena_offset - arena_start : sizes[segment];
     // The NPU moves memory in blocks of 16 bytes.
-    sizes[segment] =
-        std::max(sizes[segment],
-                 offset + ethos_u::RoundUp(static_cast<int64_t>(ByteSize(t.shape, t.dtype)), 16));
+    sizes[segment] = std::max(
+        sizes[segment], offset + AlignUp(static_cast<int64_t>(ByteSize(t.shape, t.dtype)), 16));
     placed.push_back({t.name, t.dtype, t.shape, segment, offset, t.scale, t.zero_point,
                       t.shape.size() == 4 ? "NHWC" : ""});
   }

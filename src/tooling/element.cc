@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/align.h"
 #include "core/parse_number.h"
 #include "core/small_float.h"
 #include "core/strings.h"
@@ -42,13 +43,6 @@ constexpr std::array<std::pair<std::string_view, uint8_t>, 7> kPrefixes = {{
 }};
 
 constexpr const char* kNotANumber = "is not a number";
-
-template <typename T>
-T Load(const char* element) {
-  T value;
-  std::memcpy(&value, element, sizeof(T));
-  return value;
-}
 
 // Rounds to nearest, so what is too large becomes an infinity and what is too small a zero.
 template <typename T>
@@ -190,9 +184,9 @@ const char* ElementCodec::ParseHex(std::string_view token, char* element) const 
 char* ElementCodec::Format(const char* element, char* text) const {
   switch (kind_) {
     case Kind::kFloat:
-      return FormatFloat(Load<float>(element), text);
+      return FormatFloat(LoadUnaligned<float>(element), text);
     case Kind::kDouble:
-      return FormatFloat(Load<double>(element), text);
+      return FormatFloat(LoadUnaligned<double>(element), text);
     case Kind::kSigned:
       return std::to_chars(text, text + kLongestNumber, Signed(element)).ptr;
     case Kind::kUnsigned:
@@ -218,9 +212,9 @@ std::string ElementCodec::Format(const char* element) const {
 long double ElementCodec::ToNumber(const char* element) const {
   switch (kind_) {
     case Kind::kFloat:
-      return Load<float>(element);
+      return LoadUnaligned<float>(element);
     case Kind::kDouble:
-      return Load<double>(element);
+      return LoadUnaligned<double>(element);
     case Kind::kSigned:
       return Signed(element);
     case Kind::kBool:
@@ -228,7 +222,7 @@ long double ElementCodec::ToNumber(const char* element) const {
     case Kind::kSmallFloat:
       return small_->Decode(Unsigned(element));
     case Kind::kExponent: {
-      const int exponent = Load<uint8_t>(element);
+      const int exponent = LoadUnaligned<uint8_t>(element);
       return exponent == UINT8_MAX ? NAN : std::ldexp(1.0, exponent - 127);
     }
     default:
@@ -251,13 +245,13 @@ bool ElementCodec::FromDouble(double value, char* element) const {
 uint64_t ElementCodec::Unsigned(const char* element) const {
   switch (dtype_.bits) {
     case 8:
-      return Load<uint8_t>(element);
+      return LoadUnaligned<uint8_t>(element);
     case 16:
-      return Load<uint16_t>(element);
+      return LoadUnaligned<uint16_t>(element);
     case 32:
-      return Load<uint32_t>(element);
+      return LoadUnaligned<uint32_t>(element);
     default:
-      return Load<uint64_t>(element);
+      return LoadUnaligned<uint64_t>(element);
   }
 }
 

@@ -15,8 +15,7 @@ NDArray Storable(const Any& result) {
   const NDArray tensor = AsTensor(result);
   if (!tensor)
     Throw(kTypeError, "a result of type ", result.Describe(), " cannot be written to a file");
-  return tensor->device.device_type == kDLCPU && IsCompact(tensor) ? tensor
-                                                                   : NDArray::CopyOf(tensor);
+  return IsCompactOnCpu(tensor) ? tensor : NDArray::CopyOf(tensor);
 }
 
 }  // namespace

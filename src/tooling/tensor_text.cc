@@ -181,8 +181,7 @@ NDArray ParseTensorItems(const TensorType& type, std::string_view items) {
 }
 
 std::string FormatTensor(const NDArray& tensor, size_t max_elements) {
-  const bool readable = tensor->device.device_type == kDLCPU && IsCompact(tensor);
-  const NDArray compact = readable ? tensor : NDArray::CopyOf(tensor);
+  const NDArray compact = IsCompactOnCpu(tensor) ? tensor : NDArray::CopyOf(tensor);
   std::string text = FormatTensorType(tensor.dtype(), tensor.shape()) + "=";
   Printer(compact, max_elements, text).Print(compact.shape());
   return text;

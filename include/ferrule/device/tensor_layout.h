@@ -39,6 +39,9 @@ inline DLTensor CompactTensor(const void* data, ShapeView shape, DLDataType dtyp
 }
 
 FERRULE_API bool IsCompact(const DLTensor& tensor);
+inline bool IsCompactOnCpu(const DLTensor& tensor) {
+  return tensor.device.device_type == kDLCPU && IsCompact(tensor);
+}
 
 // Can generated code use this memory as it is?
 inline bool IsKernelReady(const DLTensor& tensor) {

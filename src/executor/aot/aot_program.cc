@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/align.h"
 #include "executor/aot/repeated_outputs.h"
 #include "executor/timed_calls.h"
 #include "ferrule/metadata/metadata_module.h"
@@ -36,7 +37,7 @@ RuntimeBundle DescribeMemory(const Metadata& metadata) {
                                                    input,
                                                    output});
       uint64_t& end = layout.sizes[static_cast<size_t>(symbol.region())];
-      symbol.offset = (end + kAlignment - 1) / kAlignment * kAlignment;
+      symbol.offset = AlignUp(static_cast<int64_t>(end), kAlignment);
       end = symbol.offset + symbol.size;
     }
   };

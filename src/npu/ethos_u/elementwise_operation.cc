@@ -14,7 +14,7 @@ constexpr Clamp kNoClamp = {0, INT32_MIN, INT32_MAX};
 class ElementwiseOperation final : public Operation {
  public:
   explicit ElementwiseOperation(const ElementwiseSpec& spec)
-      : spec_(spec), out_(spec_.output.map), count_(RoundUp(out_.size(), kLanes)) {
+      : spec_(spec), out_(spec_.output.map), count_(AlignUp(out_.size(), kLanes)) {
     PrepareLanes();
   }
 
@@ -38,8 +38,7 @@ class ElementwiseOperation final : public Operation {
   void PrepareLanes() {
     const OutputStage& output = spec_.output;
     if (spec_.kind > Kind::kSub || spec_.a.map.bytes != 1 || spec_.b.map.bytes != 1 ||
-        (output.function != OutputStage::Function::kNone &&
-         output.function != OutputStage::Function::kTable)) {
+        !output.suits_lanes()) {
       return;
     }
     const auto largest = [](const Operand& operand) {

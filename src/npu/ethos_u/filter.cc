@@ -38,17 +38,17 @@ void ForEachBrick(const FilterShape& shape, int outputs, int block_depth, Visit 
   for (int output = 0; output < outputs; output += block_depth) {
     for (int input = 0; input < depth; input += input_block) {
       const int used = shape.part_kernel_first
-                           ? RoundUp(std::min(input_block, depth - input), kInputMicroBlock)
+                           ? AlignUp(std::min(input_block, depth - input), kInputMicroBlock)
                            : input_block;
       for (int y = 0; y < shape.height; y += part_height) {
         for (int x = 0; x < shape.width; x += part_width) {
           const int width = std::min(part_width, shape.width - x);
           const int taps = width * std::min(part_height, shape.height - y);
           visit(Brick{output,
-                      static_cast<int>(RoundUp(std::min(block_depth, outputs - output),
+                      static_cast<int>(AlignUp(std::min(block_depth, outputs - output),
                                                shape.micro_block_depth)),
                       input, shape.depthwise ? 1 : used, y, x, width, taps,
-                      static_cast<int>(RoundUp(taps, tap_unit))});
+                      static_cast<int>(AlignUp(taps, tap_unit))});
         }
       }
     }

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/align.h"
+
 namespace ferrule::ethos_u {
 
 // Output channels are computed this many at a time.
 inline constexpr int kLanes = 16;
-
-inline int64_t RoundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
 // All that decides the order of a weight stream.
 struct FilterShape {
@@ -38,7 +38,7 @@ struct FilterShape {
   int64_t size() const {
     const int64_t per_channel =
         depthwise ? int64_t{height} * width : 2 * run_pairs() * runs_per_row() * height;
-    return per_channel * RoundUp(output_depth, kLanes);
+    return per_channel * AlignUp(output_depth, kLanes);
   }
 };
 

@@ -36,6 +36,8 @@ struct WindowSpec {
   enum class Kind : uint8_t { kConvolution, kDepthwise, kMax, kAverage, kSumOfChannels };
   enum class Upscale : uint8_t { kNone, kNearest, kZeros };
 
+  bool is_padded() const { return y.before + y.after + x.before + x.after > 0; }
+
   Kind kind;
   Upscale upscale;
   Axis y;

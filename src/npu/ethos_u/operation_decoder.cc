@@ -85,7 +85,7 @@ OutputStage OperationDecoder::Output() {
       Map(kOutput, Get(kOutputHeight) + 1, Get(kOutputWidth) + 1, Get(kOutputDepth) + 1),
       CheckedEnum(Bits(Get(kOutputPrecision), 14, 2), Rounding::kHalfUp, "rounding mode")};
   const FeatureMap& map = output.map;
-  CheckSize({map.height, map.width, RoundUp(map.depth, kLanes)}, kMaxElements, "elements");
+  CheckSize({map.height, map.width, AlignUp(map.depth, kLanes)}, kMaxElements, "elements");
   // The activation register can force the range of another type: 2 is uint8, 3 int8 and 5 int16.
   const int forced = Bits(Get(kActivation), 12, 3);
   output.signed_index = forced != 0 ? forced % 2 != 0 : map.is_signed;
@@ -166,8 +166,8 @@ void OperationDecoder::ReadFilter(WindowSpec& spec) {
                 payload_.micro_block_depth,
                 payload_.cores};
   // The stream pads its blocks, so this bounds its length too.
-  CheckSize({spec.y.taps, spec.x.taps, depthwise ? 1 : RoundUp(spec.input.depth, 8),
-             RoundUp(spec.output.map.depth, kLanes)},
+  CheckSize({spec.y.taps, spec.x.taps, depthwise ? 1 : AlignUp(spec.input.depth, 8),
+             AlignUp(spec.output.map.depth, kLanes)},
             kMaxElements, "weights");
   std::array<std::string_view, 2> streams;
   for (int core = 0; core < payload_.cores; ++core) {
@@ -214,8 +214,7 @@ std::unique_ptr<Operation> OperationDecoder::Window(WindowSpec::Kind kind) {
   if (is_all_padding) spec.upscale = WindowSpec::Upscale::kNone;
   if (has_filter) ReadFilter(spec);
 
-  const bool is_padded = spec.y.before + spec.y.after + spec.x.before + spec.x.after > 0;
-  if (kind == Kind::kMax || (kind == Kind::kAverage && is_padded)) {
+  if (kind == Kind::kMax || (kind == Kind::kAverage && spec.is_padded())) {
     spec.scales.resize(out.depth);
   } else if (Bits(Get(kOutputPrecision), 8, 1) != 0) {
     spec.scales.assign(out.depth, ScaleIn(kOutputScale));

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+
+#include "core/align.h"
 
 namespace ferrule::ethos_u {
 namespace {
@@ -41,9 +42,7 @@ int64_t Tanh(int64_t x) {
 
 template <typename T>
 T EntryOf(std::string_view table, uint32_t index) {
-  T entry;
-  std::memcpy(&entry, table.data() + index * sizeof(T), sizeof(T));
-  return entry;
+  return LoadUnaligned<T>(table.data() + index * sizeof(T));
 }
 
 int32_t LookUp(const OutputStage& stage, int32_t value) {

@@ -38,6 +38,8 @@ std::optional<LaneScales> ToLanes(std::span<const Scale> scales, Rounding roundi
 struct OutputStage {
   enum class Function : uint8_t { kNone, kTanh, kSigmoid, kTable };
 
+  // Can the inner loop that rescales do all that Finish does?
+  bool suits_lanes() const { return function == Function::kNone || function == Function::kTable; }
   // The value to store, from a scaled one; a table is applied later, by Store.
   int32_t Finish(int64_t value) const;
   void Store(Memory memory, int32_t* values, int64_t pixel_stride) const;

@@ -9,7 +9,7 @@
 namespace ferrule::ethos_u {
 
 // The segments are the NPU's regions, by number.
-enum Segment : int { kConstants, kScratch, kFastScratch, kInputs, kOutputs, kSegmentCount };
+enum Segment : int { kConstants, kScratch, kFastScratch, kInputs, kOutputs };
 
 // The driver payload, COP1 or COP2: what the stream was compiled for, and the stream.
 struct Payload {

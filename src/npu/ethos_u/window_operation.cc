@@ -21,7 +21,7 @@ class WindowOperation final : public Operation {
         rows_(spec_.y.Padded(out_.height)),
         row_stride_(spec_.x.Padded(out_.width) * depth_),
         pixels_(int64_t{out_.height} * out_.width),
-        stride_(RoundUp(out_.depth, kLanes)) {
+        stride_(AlignUp(out_.depth, kLanes)) {
     const bool whole_rows = spec_.kind == Kind::kConvolution && spec_.shape.runs_per_row() == 1;
     for (int y = 0; y < spec_.y.taps; ++y) {
       for (int x = 0; x < (whole_rows ? 1 : spec_.x.taps); ++x)
@@ -50,17 +50,11 @@ class WindowOperation final : public Operation {
   }
 
  private:
-  bool is_padded() const {
-    return spec_.y.before + spec_.y.after + spec_.x.before + spec_.x.after > 0;
-  }
-
   // The inner loops work in 16 and 32 bits, which is enough for nearly all 8-bit operations.
   void PrepareLanes() {
     const OutputStage& output = spec_.output;
-    const bool is_plain_sum = spec_.kind == Kind::kAverage && !is_padded();
-    if ((!spec_.filter && !is_plain_sum) || spec_.input.bytes != 1 ||
-        (output.function != OutputStage::Function::kNone &&
-         output.function != OutputStage::Function::kTable)) {
+    const bool is_plain_sum = spec_.kind == Kind::kAverage && !spec_.is_padded();
+    if ((!spec_.filter && !is_plain_sum) || spec_.input.bytes != 1 || !output.suits_lanes()) {
       return;
     }
     const int64_t terms =
@@ -87,7 +81,7 @@ class WindowOperation final : public Operation {
   template <typename T>
   const T* Stage(Memory memory, T* padded) const {
     const int64_t size = rows_ * row_stride_;
-    const bool fills_all = !is_padded() && spec_.upscale == WindowSpec::Upscale::kNone;
+    const bool fills_all = !spec_.is_padded() && spec_.upscale == WindowSpec::Upscale::kNone;
     std::fill(padded + (fills_all ? size : 0), padded + size + kLanes, 0);
     T* inside = padded + spec_.y.before * row_stride_ + spec_.x.before * depth_;
     if (spec_.upscale == WindowSpec::Upscale::kNone) {
@@ -185,7 +179,7 @@ class WindowOperation final : public Operation {
       }
     }
     if (spec_.kind == Kind::kMax) return largest;
-    if (all_channels || !is_padded()) return sum;
+    if (all_channels || !spec_.is_padded()) return sum;
     // With padding, each window has a divisor of its own, so the NPU divides for itself.
     const int64_t count = std::max<int64_t>(1, (bottom - top) * (right - left));
     return (sum + (sum < 0 ? -count : count) / 2) / count;

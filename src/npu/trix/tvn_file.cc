@@ -1,7 +1,6 @@
 #include "npu/trix/tvn_file.h"
 
-#include <cstring>
-
+#include "core/align.h"
 #include "ferrule/core/registry.h"
 #include "ferrule/npu/npu_module.h"
 
@@ -9,13 +8,6 @@ namespace ferrule {
 namespace {
 
 constexpr uint64_t kMetadataBytes = 4096;
-
-template <typename T>
-T FieldAt(const Bytes& content, size_t offset) {
-  T value;
-  std::memcpy(&value, content.data() + offset, sizeof(T));
-  return value;
-}
 
 class TvnNode final : public ModuleNode {
  public:
@@ -46,12 +38,13 @@ TvnFile TvnFile::Parse(const Bytes& content) {
   if (content.size() < kMetadataBytes)
     Throw(kValueError, "the .tvn file is truncated: it has ", content.size(),
           " bytes but its metadata takes ", kMetadataBytes);
-  TvnFile file = {FieldAt<uint8_t>(content, 0), FieldAt<uint32_t>(content, 188),
-                  FieldAt<uint64_t>(content, 224)};
+  TvnFile file = {LoadUnaligned<uint8_t>(content.data()),
+                  LoadUnaligned<uint32_t>(content.data() + 188),
+                  LoadUnaligned<uint64_t>(content.data() + 224)};
   if (file.version < 1 || file.version > 3)
     Throw(kValueError, ".tvn version ", file.version, " is unknown");
   if (file.extended_metadata_bytes == 0)
-    file.extended_metadata_bytes = kMetadataBytes * FieldAt<uint8_t>(content, 1);
+    file.extended_metadata_bytes = kMetadataBytes * LoadUnaligned<uint8_t>(content.data() + 1);
   const uint64_t rest = content.size() - kMetadataBytes;
   if (file.extended_metadata_bytes > rest ||
       file.program_bytes > rest - file.extended_metadata_bytes) {
