@@ -5,12 +5,15 @@ LLVM_VERSION ?= 22
 PYTEST_FLAGS ?= -m "not peer"
 export FERRULE_BUILD = $(BUILD)
 
-BUILD_PACKAGES = g++ cmake ninja-build libdlpack-dev libdmlc-dev libsimdjson-dev libzip-dev \
-	libflatbuffers-dev libhwy-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+BUILD_PACKAGES = g++ cmake ninja-build pkg-config libdlpack-dev libdmlc-dev libsimdjson-dev libzip-dev \
+	libflatbuffers-dev libhwy-dev libxxhash-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+ARM64_PACKAGES = libdlpack-dev libgtest-dev libgmock-dev libsimdjson-dev '^libsimdjson[0-9]+$$' \
+	libzip-dev '^libzip[0-9]+$$' '^libssl3(t64)?$$' libbz2-1.0 zlib1g
+SANITIZED = PYTEST_FLAGS='-m "not peer and not release_build"'
 SOURCES = $(shell find apps include src tests -name generated -prune -o \
 	\( -name '*.h' -o -name '*.cc' -o -name '*.c' \) -print)
 
-.PHONY: all configure demo test test-full test-sanitizers lint format bench clean
+.PHONY: all configure demo test test-full test-sanitizers test-aarch64 lint format bench clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target ferrule_cli ferrule_core ferrule_core_shared \
@@ -33,11 +36,20 @@ test: configure .venv/dev
 
 test-full: .venv/peers
 	$(MAKE) test PYTEST_FLAGS=
-	$(MAKE) test-sanitizers
+	$(MAKE) test-sanitizers test-aarch64
 
 test-sanitizers:
-	$(MAKE) test BUILD=$(BUILD)/asan CMAKE_FLAGS=-DFERRULE_SANITIZE=address,undefined
-	$(MAKE) test BUILD=$(BUILD)/tsan CMAKE_FLAGS=-DFERRULE_SANITIZE=thread
+	$(MAKE) test BUILD=$(BUILD)/asan CMAKE_FLAGS=-DFERRULE_SANITIZE=address,undefined $(SANITIZED)
+	$(MAKE) test BUILD=$(BUILD)/tsan CMAKE_FLAGS=-DFERRULE_SANITIZE=thread $(SANITIZED)
+
+test-aarch64: export FERRULE_ARM64_ROOT = $(abspath $(BUILD))/arm64-root
+test-aarch64:
+	@scripts/install-packages $(BUILD_PACKAGES) g++-aarch64-linux-gnu qemu-user
+	@scripts/unpack-arm64-packages $(FERRULE_ARM64_ROOT) $(ARM64_PACKAGES)
+	@cmake -S . -B $(BUILD)/aarch64 -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
+		-DFERRULE_BUILD_TESTS=ON
+	cmake --build $(BUILD)/aarch64 -j $(JOBS) --target ferrule_tests
+	ctest --test-dir $(BUILD)/aarch64 --output-on-failure -R '^unit$$'
 
 lint: configure .venv/dev
 	@scripts/install-packages clang-format-$(LLVM_VERSION) clang-tidy-$(LLVM_VERSION)

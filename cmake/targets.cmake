@@ -52,22 +52,30 @@ function(ferrule_libraries name file_name)
   add_library(ferrule_${name}_shared SHARED)
   foreach(variant ${name} ${name}_shared)
     add_library(ferrule::${variant} ALIAS ferrule_${variant})
-    target_link_libraries(ferrule_${variant} PUBLIC ferrule_headers PRIVATE ${ARGN})
+    target_link_libraries(ferrule_${variant} PUBLIC ferrule_headers
+      PRIVATE "$<BUILD_INTERFACE:${ARGN}>")
     # Each library is a whole runtime, so CMake refuses a target that links two of them.
     set_target_properties(ferrule_${variant} PROPERTIES OUTPUT_NAME ${file_name}
-      INTERFACE_FERRULE_RUNTIME ${variant} COMPATIBLE_INTERFACE_STRING FERRULE_RUNTIME)
+      EXPORT_NAME ${variant} INTERFACE_FERRULE_RUNTIME ${variant}
+      COMPATIBLE_INTERFACE_STRING FERRULE_RUNTIME)
   endforeach()
-  # Our TVM* functions must stay ours even if real TVM is in the process.
-  target_link_options(ferrule_${name} INTERFACE LINKER:-Bsymbolic-functions)
-  target_link_options(ferrule_${name}_shared PRIVATE LINKER:-Bsymbolic-functions,--gc-sections)
+
+  # Our TVM* functions must stay ours even if real TVM is in the process. A plug-in keeps its copy
+  # of the runtime to itself, which also lets it be unloaded.
+  set(is_library $<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>)
+  target_link_options(ferrule_${name} INTERFACE LINKER:-Bsymbolic-functions
+    $<${is_library}:LINKER:--exclude-libs=lib${file_name}.a>)
+  target_link_libraries(ferrule_${name} INTERFACE "$<$<LINK_LANGUAGE:C>:stdc++;m>")
+
+  # Before 1.0, a minor release may change the interface.
+  set_target_properties(ferrule_${name}_shared PROPERTIES VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  ferrule_export_only(ferrule_${name}_shared ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endfunction()
 
-# A loadable library from C that TVM generated, or that follows its conventions. It is linked
-# against no runtime: whichever one loads it supplies the TVM* functions.
-function(ferrule_add_model target)
-  add_library(${target} MODULE ${ARGN})
-  target_include_directories(${target} PRIVATE
-    $<TARGET_PROPERTY:ferrule_headers,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(${target} PRIVATE m)
-  set_target_properties(${target} PROPERTIES PREFIX "" C_STANDARD 11)
+# For a shared library that holds the runtime. Other libraries keep its addresses, so it stays.
+function(ferrule_export_only target version_script)
+  target_link_options(${target} PRIVATE
+    LINKER:-Bsymbolic-functions,--gc-sections,-z,nodelete,--version-script=${version_script})
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${version_script})
 endfunction()

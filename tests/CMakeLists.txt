@@ -28,9 +28,7 @@ add_executable(run_repeatedly npu/run_repeatedly.cc)
 target_link_libraries(run_repeatedly PRIVATE ferrule::ferrule)
 
 add_subdirectory(fixtures)
-add_test(NAME npu_example COMMAND run_npu_pipeline $<TARGET_FILE:toy_driver>
-  ${PROJECT_BINARY_DIR}/apps/examples/package)
-set_tests_properties(npu_example PROPERTIES PASS_REGULAR_EXPRESSION "^The weighted sum is 30\n$")
+add_subdirectory(embedding)
 
 # ferrule::core alone, from C, as a program written for libtvm_runtime.so links.
 add_executable(ferrule_c_embedder host/c_embedder.c)

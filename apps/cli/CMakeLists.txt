@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/3rdparty/cli11.cmake)
 include(${PROJECT_SOURCE_DIR}/3rdparty/nlohmann_json.cmake)
 
-add_executable(ferrule_cli bench.cc command_line.cc common.cc compare.cc inspect.cc main.cc plan.cc
+add_executable(ferrule_cli bench.cc command_line.cc common.cc compare.cc inspect.cc main.cc pack.cc plan.cc
   run.cc)
 ferrule_own_code(ferrule_cli)
 target_compile_definitions(ferrule_cli PRIVATE FERRULE_VERSION="${PROJECT_VERSION}")

@@ -32,6 +32,13 @@ void AddList(CLI::App& app, const std::string& name, const std::string& value_na
           [&list](const std::string& value) { list.push_back(value); });
 }
 
+void AddNames(CLI::App& app, const std::string& name, const std::string& help,
+              std::vector<std::string>& list) {
+  AddFlag(app, name, "A,B", help, [&list](const std::string& names) {
+    for (const std::string& item : CLI::detail::split(names, ',')) list.emplace_back(Trim(item));
+  });
+}
+
 void AddText(CLI::App& app, const std::string& name, const std::string& value_name,
              const std::string& help, std::string& text) {
   AddFlag(app, name, value_name, help, [&text](const std::string& value) { text = value; });
@@ -69,12 +76,9 @@ void AddRuntimeFlags(CLI::App& app, Settings& settings) {
 
 void AddModelFlags(CLI::App& app, Settings& settings) {
   AddRuntimeFlags(app, settings);
-  AddFlag(app, "--output-names", "A,B", "Glow: the placeholders that are outputs",
-          [&settings](const std::string& names) {
-            for (const std::string& name : CLI::detail::split(names, ','))
-              settings.model.output_names.emplace_back(Trim(name));
-          });
-  AddText(app, "--entry", "NAME", "Glow: the entry function, if there are several",
+  AddNames(app, "--output-names", "Glow: the placeholders that are outputs",
+           settings.model.output_names);
+  AddText(app, "--entry", "NAME", "Glow and Relax: the function to run, if there are several",
           settings.model.entry);
 }
 
@@ -218,11 +222,21 @@ Command ParseCommandLine(const std::vector<std::string>& arguments, Settings* se
   AddTimingFlags(compare, *settings);
   AddToleranceFlags(compare, settings->tolerance);
 
+  CLI::App& pack =
+      add_command("pack", "Save a model or library as one .frl file", kPackHelp, &PackCommand);
+  pack.add_option("MODEL", settings->path)->required();
+  pack.add_option("-o,--output", settings->output_path, "The package to write")
+      ->option_text("FILE")
+      ->required();
+  AddNames(pack, "--cpu-features", "What the code needs; loading refuses a machine without them",
+           settings->package.cpu_features);
+  AddModelFlags(pack, *settings);
+
   CLI::App& plan =
       add_command("plan", "Find offsets for buffers with lifetimes", kPlanHelp, &PlanCommand);
   plan.add_option("BUFFERS", settings->path, "A CSV file")->required();
   AddText(plan, "-o,--output", "FILE", "Where the plan goes (default: standard output)",
-          settings->plan_path);
+          settings->output_path);
   AddNumber<uint64_t>(plan, "--capacity", "Search exactly for a plan within this many bytes",
                       settings->planning.capacity);
   AddNumber<double>(plan, "--time-budget",

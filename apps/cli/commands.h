@@ -37,8 +37,9 @@ struct Settings {
   std::string trace_path;
 
   PlanOptions planning;
-  std::string plan_path;
+  std::string output_path;
 
+  PackageOptions package;
   bool json = false;
 };
 
@@ -52,6 +53,7 @@ ExitStatus CallCommand(const Settings& settings);
 ExitStatus InspectCommand(const Settings& settings);
 ExitStatus BenchCommand(const Settings& settings);
 ExitStatus CompareCommand(const Settings& settings);
+ExitStatus PackCommand(const Settings& settings);
 ExitStatus PlanCommand(const Settings& settings);
 
 }  // namespace ferrule::cli

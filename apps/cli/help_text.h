@@ -54,6 +54,13 @@ Examples:
   ferrule compare old.so new.so
   ferrule compare old.so new.so --input=@image.npy --expected_f32_threshold=1e-3)";
 
+inline constexpr const char* kPackHelp =
+    R"(The package holds the code, the weights and the description, under a checksum.
+
+Examples:
+  ferrule pack model.so -o model.frl
+  ferrule pack model_folder --cpu-features=avx2,fma -o model.frl)";
+
 inline constexpr const char* kPlanHelp =
     R"(The CSV has the columns id, lower, upper and size, and optionally alignment. A buffer is live
 from lower up to but not including upper. The plan adds an offset column.

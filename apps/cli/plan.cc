@@ -24,12 +24,12 @@ ExitStatus PlanCommand(const Settings& settings) {
                stderr);
     return kDiffers;
   }
-  if (settings.plan_path.empty()) {
+  if (settings.output_path.empty()) {
     Print(table.FormatPlan(plan.offsets));
   } else {
-    WriteFile(settings.plan_path, table.FormatPlan(plan.offsets));
+    WriteFile(settings.output_path, table.FormatPlan(plan.offsets));
   }
-  std::fputs(summary.c_str(), settings.plan_path.empty() ? stderr : stdout);
+  std::fputs(summary.c_str(), settings.output_path.empty() ? stderr : stdout);
   return kSuccess;
 }
 

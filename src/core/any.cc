@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/type_table.h"
 #include "ferrule/core/array.h"
 #include "ferrule/core/string.h"
 
@@ -43,6 +44,7 @@ std::string TypeName(int32_t type_index) {
     default:
       break;
   }
+  if (FindType(type_index) == nullptr) return StrCat("a value of type ", type_index);
   std::string_view key = GetTypeInfo(type_index).key;
   if (type_index < TypeIndex::kFirstDynamic) key.remove_prefix(key.find('.') + 1);
   return std::string(key);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "core/permanent.h"
 #include "ferrule/core/any.h"
 
 namespace ferrule {
@@ -12,7 +13,8 @@ namespace {
 struct ErrorNode final : Object {
   FERRULE_FIXED_OBJECT(ErrorNode, kError);
 
-  ErrorNode(std::string_view kind_text, std::string_view message_text) {
+  ErrorNode(std::string_view kind_text, std::string_view message_text, ObjectRef origin)
+      : context(std::move(origin)) {
     char* storage = reinterpret_cast<char*>(this + 1);
     kind = Store(kind_text, storage);
     message = Store(message_text, storage + kind.size + 1);
@@ -23,11 +25,12 @@ struct ErrorNode final : Object {
     return {storage, text.size()};
   }
 
+  static void IgnoreBacktrace(void* /*error*/, const ByteSpan* /*text*/, int32_t /*mode*/) {}
+
   ByteSpan kind{};
   ByteSpan message{};
   ByteSpan backtrace{"", 0};
-  void (*update_backtrace)(void*, const ByteSpan*, int32_t) = [](void*, const ByteSpan*, int32_t) {
-  };
+  void (*update_backtrace)(void*, const ByteSpan*, int32_t) = &IgnoreBacktrace;
   ObjectRef cause;
   ObjectRef context;
 };
@@ -36,7 +39,7 @@ const ErrorNode& NodeOf(const ObjectRef& ref) { return *static_cast<const ErrorN
 
 // Made ahead of need, because reporting it must not allocate.
 const Error& OutOfMemory() {
-  static const Error& error = *new Error(kMemoryError, "out of memory");
+  static const Error& error = MakePermanent<Error>(kMemoryError, "out of memory");
   return error;
 }
 [[maybe_unused]] const Error& prepared_out_of_memory = OutOfMemory();
@@ -57,16 +60,25 @@ Error TranslateCurrentException() {
 
 }  // namespace
 
-Error::Error(std::string_view kind, std::string_view message)
-    : node_(
-          detail::ObjectAccess::Make<ErrorNode>(kind.size() + message.size() + 2, kind, message)) {}
+Error::Error(std::string_view kind, std::string_view message, ObjectRef cause)
+    : node_(detail::ObjectAccess::Make<ErrorNode>(kind.size() + message.size() + 2, kind, message,
+                                                  std::move(cause))) {}
+
+Error Error::FromObject(ObjectRef object) {
+  const auto* node = object.as<ErrorNode>();
+  if (node == nullptr) Throw(kTypeError, "what was raised is not an error");
+  if (node->update_backtrace == &ErrorNode::IgnoreBacktrace) return Error(std::move(object));
+  return {node->kind.view(), node->message.view()};
+}
+
+const ObjectRef& Error::cause() const { return NodeOf(node_).context; }
 
 std::string_view Error::kind() const { return NodeOf(node_).kind.view(); }
 std::string_view Error::message() const { return NodeOf(node_).message.view(); }
 const char* Error::what() const noexcept { return NodeOf(node_).message.data; }
 
 Error Error::WithContext(std::string_view doing) const {
-  return {kind(), StrCat(doing, ": ", message())};
+  return {kind(), StrCat(doing, ": ", message()), cause()};
 }
 
 Error Error::FromCurrentException() noexcept {

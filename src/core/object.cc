@@ -1,5 +1,6 @@
 #include "ferrule/core/object.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <deque>
@@ -8,7 +9,9 @@
 #include <vector>
 
 #include "core/name_table.h"
+#include "core/permanent.h"
 #include "core/runtime_lock.h"
+#include "core/type_table.h"
 #include "ferrule/core/error.h"
 
 namespace ferrule {
@@ -16,7 +19,6 @@ namespace {
 
 static_assert(sizeof(Object) == 24);
 
-constexpr int32_t kMaxDynamicTypes = 16384;
 constexpr std::array<int32_t, 1> kBelowObject = {TypeIndex::kObject};
 constexpr std::array<TypeInfo, 10> kFixedTypes = {{
     {TypeIndex::kObject, "ffi.Object", {}, {}},
@@ -42,6 +44,49 @@ struct DynamicType {
 
 constinit std::array<std::atomic<const TypeInfo*>, kMaxDynamicTypes> dynamic_types{};
 
+// Objects may outlive it while the runtime is unloaded; their types are then unknown.
+struct DynamicTypes : NameTable<DynamicType> {
+  ~DynamicTypes() {
+    for (auto& type : dynamic_types) type = nullptr;
+  }
+};
+
+int32_t Register(std::string_view key, std::string_view class_name, size_t class_size,
+                 int32_t parent, std::initializer_list<FieldInfo> fields, int32_t reserved) {
+  static auto& types = MakePermanent<DynamicTypes>();
+  static int32_t count = 0;
+  const TypeInfo& base = GetTypeInfo(parent);
+  const auto lock = LockRuntime();
+  auto& [stored_key, type] = types.FindOrAdd(key);
+  if (type.info.index != 0) {
+    // Each shared library that sees a class registers it again.
+    if (type.class_name == class_name && type.class_size == class_size &&
+        type.ancestors.back() == parent) {
+      return type.info.index;
+    }
+    Throw(kValueError, "type key ", Quote(key), " is declared by two different classes, ",
+          type.class_name, " and ", class_name);
+  }
+  if (reserved >= kMaxDynamicTypes - count) {
+    Throw(kValueError, "cannot declare ", Quote(key), ": the limit is ", kMaxDynamicTypes,
+          " object types");
+  }
+  type.class_name = class_name;
+  type.class_size = class_size;
+  type.ancestors.assign(base.ancestors.begin(), base.ancestors.end());
+  type.ancestors.push_back(parent);
+  type.fields.assign(base.fields.begin(), base.fields.end());
+  for (const FieldInfo& field : fields) {
+    type.fields.push_back({type.field_names.emplace_back(field.name), field.get});
+  }
+  type.info = {TypeIndex::kFirstDynamic + count, stored_key, type.ancestors, type.fields};
+  dynamic_types[count].store(&type.info, std::memory_order_release);
+  count += 1 + reserved;
+  return type.info.index;
+}
+
+}  // namespace
+
 const TypeInfo* FindType(int32_t index) {
   const auto fixed = static_cast<size_t>(index) - TypeIndex::kObject;
   if (fixed < kFixedTypes.size()) return &kFixedTypes[fixed];
@@ -49,8 +94,6 @@ const TypeInfo* FindType(int32_t index) {
   if (dynamic >= dynamic_types.size()) return nullptr;
   return dynamic_types[dynamic].load(std::memory_order_acquire);
 }
-
-}  // namespace
 
 void Object::ReleaseLastStrong() const {
   if (__atomic_load_n(&counts_, __ATOMIC_ACQUIRE) == kOneWeak) return Delete(kDestroy | kFree);
@@ -72,36 +115,12 @@ bool detail::HasAncestor(int32_t type_index, int32_t ancestor, size_t ancestor_d
 
 int32_t detail::RegisterType(std::string_view key, std::string_view class_name, size_t class_size,
                              int32_t parent, std::initializer_list<FieldInfo> fields) {
-  static auto& types = *new NameTable<DynamicType>;
-  static int32_t count = 0;
   if (key.starts_with("ffi.")) Throw(kValueError, "type key ", Quote(key), " is reserved");
-  const TypeInfo& base = GetTypeInfo(parent);
+  return Register(key, class_name, class_size, parent, fields, 0);
+}
 
-  const auto lock = LockRuntime();
-  auto& [stored_key, type] = types.FindOrAdd(key);
-  if (type.info.index != 0) {
-    // Each shared library that sees a class registers it again.
-    if (type.class_name == class_name && type.class_size == class_size &&
-        type.ancestors.back() == parent) {
-      return type.info.index;
-    }
-    Throw(kValueError, "type key ", Quote(key), " is declared by two different classes, ",
-          type.class_name, " and ", class_name);
-  }
-  if (count == kMaxDynamicTypes) {
-    Throw(kValueError, "cannot declare ", Quote(key), ": the limit is ", count, " object types");
-  }
-  type.class_name = class_name;
-  type.class_size = class_size;
-  type.ancestors.assign(base.ancestors.begin(), base.ancestors.end());
-  type.ancestors.push_back(parent);
-  type.fields.assign(base.fields.begin(), base.fields.end());
-  for (const FieldInfo& field : fields) {
-    type.fields.push_back({type.field_names.emplace_back(field.name), field.get});
-  }
-  type.info = {TypeIndex::kFirstDynamic + count, stored_key, type.ancestors, type.fields};
-  dynamic_types[count++].store(&type.info, std::memory_order_release);
-  return type.info.index;
+int32_t RegisterForeignType(std::string_view key, int32_t parent, int32_t reserved) {
+  return Register(key, "a tvm-ffi class", 0, parent, {}, std::max(reserved, 0));
 }
 
 }  // namespace ferrule

@@ -8,6 +8,7 @@
 #include "core/builtins.h"
 #include "core/name_table.h"
 #include "core/near_names.h"
+#include "core/permanent.h"
 #include "core/runtime_lock.h"
 
 namespace ferrule {
@@ -17,6 +18,8 @@ namespace {
 class Binding {
  public:
   using Functions = std::vector<std::unique_ptr<PackedFunc>>;
+
+  ~Binding() { delete AddressIn(word_); }
 
   bool bound() const { return AddressIn(word_.load()) != nullptr; }
 
@@ -69,10 +72,10 @@ std::unique_ptr<PackedFunc> Named(std::string_view name, PackedFunc function) {
   ListBuiltins([&](std::string_view name, PackedFunc function) {
     (void)table->FindOrAdd(name).value.Replace(Named(name, std::move(function)));
   });
+  DestroyOnUnload(table.get(), [](void* self) { delete static_cast<NameTable<Binding>*>(self); });
   return table.release();
 }
 
-// Never destroyed: other threads and static destructors may look functions up during exit.
 NameTable<Binding>& Table() {
   static NameTable<Binding>& table = *MakeTable();
   return table;

@@ -27,10 +27,17 @@ const Error* LastError() noexcept {
   return slot != nullptr && slot->has_value() ? &**slot : nullptr;
 }
 
+bool HasRaisedError() noexcept { return raised && LastError() != nullptr; }
+
 void ForgetRaisedError() noexcept { raised = false; }
 
 Error TakeRaisedError(int status, std::string_view callee) {
-  if (std::exchange(raised, false) && LastError() != nullptr) return *LastError();
+  if (std::exchange(raised, false) && LastError() != nullptr) {
+    Error error = *LastError();
+    // The text stays for C callers, but a cause may hold a great deal.
+    if (error.cause()) ErrorSlot::Get() = Error(error.kind(), error.message());
+    return error;
+  }
   return {kRuntimeError, StrCat(callee, " failed with status ", status, " and gave no message")};
 }
 

@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/permanent.h"
+#include "device/registered_devices.h"
 #include "ferrule/device/tensor_layout.h"
 
 namespace ferrule {
@@ -35,8 +37,6 @@ class CpuAPI final : public DeviceAPI {
   }
 };
 
-constinit std::array<std::atomic<DeviceAPI*>, 64> registered_apis{};
-
 [[noreturn]] void ThrowUnsupported(int device_type) {
   Throw(kNotImplementedError, "the ", DeviceName(device_type), " device is unsupported");
 }
@@ -47,18 +47,18 @@ int TypeOf(Device device) { return std::bit_cast<std::array<int, 2>>(device)[0];
 }  // namespace
 
 DeviceAPI& DeviceAPI::Get(Device device) {
-  static DeviceAPI& cpu = *new CpuAPI;
+  static DeviceAPI& cpu = MakePermanent<CpuAPI>();
   const int type = TypeOf(device);
-  if (type == kDLCPU) return cpu;
   DeviceAPI* api =
       static_cast<size_t>(type) < registered_apis.size() ? registered_apis[type].load() : nullptr;
-  if (api == nullptr) ThrowUnsupported(type);
-  return *api;
+  if (api == nullptr && type != kDLCPU) ThrowUnsupported(type);
+  return api != nullptr ? *api : cpu;
 }
 
 void DeviceAPI::Register(int device_type, DeviceAPI* api) {
-  if (device_type <= kDLCPU || static_cast<size_t>(device_type) >= registered_apis.size()) {
-    Throw(kValueError, "a device type must be from 2 to ", registered_apis.size() - 1, ", not ",
+  if (device_type == kDLCPU) return registered_apis[kDLCPU].store(api);
+  if (device_type < kDLCPU || static_cast<size_t>(device_type) >= registered_apis.size()) {
+    Throw(kValueError, "a device type must be from 1 to ", registered_apis.size() - 1, ", not ",
           device_type);
   }
   DeviceAPI* none = nullptr;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/registered_devices.h"
+
 namespace ferrule {
 namespace {
 
@@ -65,7 +67,7 @@ ObjectPtr<Node> Describe(const DLTensor& source) {
 
 NDArray NDArray::Empty(ShapeView shape, DLDataType dtype, Device device) {
   const size_t bytes = ByteSize(shape, dtype);
-  if (device.device_type == kDLCPU && bytes <= kLargestInlineData) {
+  if (device.device_type == kDLCPU && bytes <= kLargestInlineData && !HostSuppliesCpuMemory()) {
     auto node = MakeNode<InlineNode>(shape, dtype, device, bytes + kAlignment);
     char* end = reinterpret_cast<char*>(node->tensor.strides + shape.size());
     node->tensor.data = end + (-reinterpret_cast<uintptr_t>(end) % kAlignment);

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <optional>
 
+#include "core/permanent.h"
 #include "device/call_context.h"
 #include "device/cpu_count.h"
 #include "device/signal.h"
@@ -38,7 +39,15 @@ class Launch {
     }
   }
 
+  void RunOn(const HostThreadPool& pool) {
+    allows_barriers_ = pool.runs_all_at_once || group_.size == 1;
+    const auto run = [](void* self, int task_id) { static_cast<Launch*>(self)->Run(task_id); };
+    group_.size == 1 ? Run(0) : pool.run(pool.context, group_.size, run, this);
+  }
+
   void Barrier() {
+    if (!allows_barriers_)
+      Throw(kRuntimeError, "a barrier needs a thread pool that runs all its tasks at once");
     const uint32_t phase = barrier_phase_.Load();
     if (++arrived_ == group_.size) {
       arrived_ = 0;
@@ -58,6 +67,7 @@ class Launch {
   void* data_;
   TaskGroup group_;
   CallContext context_ = CallContext::OfThisThread();
+  bool allows_barriers_ = true;
   std::atomic<bool> failed_ = false;
   std::optional<Error> error_;  // The first one.
   std::atomic<int> arrived_ = 0;
@@ -123,6 +133,7 @@ class alignas(128) Worker {
 constinit std::array<Worker, kMaxThreads - 1> workers;
 constinit std::atomic<size_t> workers_touched = 0;
 constinit std::atomic<int> thread_count = 0;
+constinit std::atomic<const HostThreadPool*> host_pool = nullptr;
 
 // Threads do not survive fork(), and must not outlive this code if it is unloaded.
 struct PoolLifetime {
@@ -199,6 +210,7 @@ void CheckThreadCount(int count, std::string_view what) {
 }  // namespace
 
 int NumThreads() {
+  if (const HostThreadPool* pool = host_pool) return pool->threads;
   int count = thread_count.load(std::memory_order_relaxed);
   if (count != 0) return count;
   const int fallback = DefaultThreadCount();
@@ -210,10 +222,23 @@ void SetNumThreads(int count) {
   thread_count = count;
 }
 
+void SetHostThreadPool(const HostThreadPool* pool) {
+  if (pool != nullptr) CheckThreadCount(pool->threads, "threads");
+  if (pool != nullptr && (pool->run == nullptr || pool->threads == 0))
+    Throw(kValueError, "a thread pool needs a function and at least one thread");
+  // Launches that are under way may still read the previous one.
+  host_pool = pool != nullptr ? &MakePermanent<HostThreadPool>(*pool) : nullptr;
+}
+
 void ParallelLaunch(ParallelTask task, void* data, int num_tasks) {
   CheckThreadCount(num_tasks, "tasks");
   const int pool_size = num_tasks > 0 ? kMaxThreads : NumThreads();
   const int limit = num_tasks > 0 ? num_tasks : CallContext::OfThisThread().max_threads;
+  if (const HostThreadPool* pool = host_pool; pool != nullptr && num_tasks == 0) {
+    Launch launch(task, data, limit > 0 ? std::min(limit, pool->threads) : pool->threads);
+    launch.RunOn(*pool);
+    return launch.ThrowIfFailed();
+  }
   Team team((limit > 0 ? limit : pool_size) - 1, pool_size - 1);
   if (team.size() + 1 < num_tasks)
     Throw(kOSError, "cannot start threads for ", num_tasks, " tasks");

@@ -8,7 +8,7 @@ namespace ferrule {
 
 Workspace::~Workspace() {
   for (const Block& block : blocks_) {
-    if (block.data != nullptr) DeviceAPI::Get(block.device).Free(block.device, block.data);
+    if (block.data != nullptr) block.api->Free(block.device, block.data);
   }
 }
 
@@ -31,10 +31,12 @@ void* Workspace::Take(Device device, size_t bytes) {
       Throw(kMemoryError, "cannot allocate a workspace of ", bytes, " bytes");
     // Replacing a block keeps their number down to the most that were ever in use at once.
     DeviceAPI& api = DeviceAPI::Get(device);
-    best = outgrown != nullptr ? outgrown : &blocks_.emplace_back(Block{nullptr, 0, device});
+    best =
+        outgrown != nullptr ? outgrown : &blocks_.emplace_back(Block{nullptr, 0, device, nullptr});
     const size_t rounded = (bytes / 4096 + 1) * 4096;
     void* old = std::exchange(best->data, api.Allocate(device, rounded));
-    if (old != nullptr) api.Free(device, old);
+    if (old != nullptr) best->api->Free(device, old);
+    best->api = &api;
     best->bytes = rounded;
   }
   std::swap(*best, blocks_[taken_]);

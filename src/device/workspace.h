@@ -31,6 +31,7 @@ class Workspace {
     void* data;
     size_t bytes;
     Device device;
+    DeviceAPI* api;
   };
 
   std::vector<Block> blocks_;  // Those in use come first, in the order they were taken.

@@ -24,10 +24,9 @@ std::string_view BytesOf(const T* items, size_t count) {
   return {reinterpret_cast<const char*>(items), count * sizeof(T)};
 }
 
-}  // namespace
-
-std::string MakeBindingStub(const std::string& path, std::span<const HostSymbol> symbols) {
-  std::string names = '\0' + path + '\0';
+// `tag` says what `name` is to the stub.
+std::string MakeStub(int64_t tag, const std::string& name, std::span<const HostSymbol> symbols) {
+  std::string names = '\0' + name + '\0';
   std::vector<Elf64_Sym> table(1);
   // One bucket, whose chain runs from the last symbol down to the null one.
   const auto count = static_cast<uint32_t>(symbols.size());
@@ -66,7 +65,7 @@ std::string MakeBindingStub(const std::string& path, std::span<const HostSymbol>
       {PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16},  // Or the stack would be made executable.
   }};
   headers.dynamic = {{
-      {DT_NEEDED, {1}},
+      {tag, {1}},
       {DT_SYMTAB, {sizeof(Headers)}},
       {DT_SYMENT, {sizeof(Elf64_Sym)}},
       {DT_HASH, {hash_at}},
@@ -77,5 +76,13 @@ std::string MakeBindingStub(const std::string& path, std::span<const HostSymbol>
   return StrCat(BytesOf(&headers, 1), BytesOf(table.data(), table.size()),
                 BytesOf(hash.data(), hash.size()), names);
 }
+
+}  // namespace
+
+std::string MakeBindingStub(const std::string& path, std::span<const HostSymbol> symbols) {
+  return MakeStub(DT_NEEDED, path, symbols);
+}
+
+std::string MakeStandIn(const std::string& soname) { return MakeStub(DT_SONAME, soname, {}); }
 
 }  // namespace ferrule

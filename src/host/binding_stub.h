@@ -13,6 +13,9 @@ namespace ferrule {
 // library to us, before its constructors run, although we are not in the global scope.
 std::string MakeBindingStub(const std::string& path, std::span<const HostSymbol> symbols);
 
+// The bytes of a shared library that defines nothing, and satisfies a dependency on `soname`.
+std::string MakeStandIn(const std::string& soname);
+
 }  // namespace ferrule
 
 #endif  // FERRULE_HOST_BINDING_STUB_H_

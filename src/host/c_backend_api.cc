@@ -3,15 +3,12 @@
 #include <mutex>
 #include <string>
 
-#include "core/name_table.h"
-#include "core/runtime_lock.h"
-#include "device/call_context.h"
 #include "device/workspace.h"
-#include "ferrule/core/registry.h"
 #include "ferrule/core/status.h"
 #include "ferrule/device/thread_pool.h"
 #include "ferrule/module/module.h"
 #include "host/library.h"
+#include "host/library_function.h"
 
 using namespace ferrule;  // NOLINT(google-build-using-namespace): the file is all extern "C".
 
@@ -20,36 +17,18 @@ namespace {
 static_assert(sizeof(TaskGroup) == sizeof(TVMParallelGroupEnv) &&
               offsetof(TaskGroup, size) == offsetof(TVMParallelGroupEnv, num_task));
 
-PackedFunc Resolve(std::string_view name) {
-  if (auto* library = static_cast<ModuleNode*>(CallContext::OfThisThread().library)) {
-    if (PackedFunc function = library->GetFunction(name, true)) return function;
-  }
-  return Registry::Require(name);
-}
-
-// Generated code keeps a handle for ever, in a variable that every load of its file shares. So it
-// gets one that never dies and looks the name up again, for whichever load is calling.
-const PackedFunc& Forwarder(std::string_view name) {
-  static auto& forwarders = *new NameTable<PackedFunc>;
-  if (const PackedFunc* known = forwarders.Find(name)) return *known;
-  const PackedFunc forwarder = [name = std::string(name)](PackedArgs args, Any* result) {
-    *result = Resolve(name).CallPacked(args);
-  };
-  const auto lock = LockRuntime();
-  return forwarders.FindOrAdd(name, forwarder).value;
-}
-
 }  // namespace
 
 int TVMBackendGetFuncFromEnv(void* /*context*/, const char* name, TVMFunctionHandle* out) {
-  return CatchAsStatus([&] {
-    Resolve(name);
-    *out = PackedFunc(Forwarder(name)).release();
-  });
+  return CatchAsStatus([&] { *out = const_cast<FunctionNode*>(LookUpForLibrary(name).get()); });
 }
 
 int TVMBackendRegisterSystemLibSymbol(const char* name, void* address) {
-  return CatchAsStatus([&] { RegisterSystemSymbol(name, address); });
+  return CatchAsStatus([&] { RegisterSystemSymbol("", name, address); });
+}
+
+int FerruleRegisterLinkedSymbol(const char* prefix, const char* name, void* address) {
+  return CatchAsStatus([&] { RegisterSystemSymbol(prefix, name, address); });
 }
 
 void* TVMBackendAllocWorkspace(int device_type, int device_id, uint64_t bytes,

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/argument_buffer.h"
+#include "core/non_null.h"
 #include "core/per_thread.h"
 #include "ferrule/core/registry.h"
 #include "ferrule/core/status.h"
@@ -24,12 +26,6 @@ struct Loans {
   Array<String> names;
   std::vector<const char*> name_pointers;
 };
-
-template <typename T>
-T* NonNull(T* pointer, std::string_view what) {
-  if (pointer == nullptr) Throw(kValueError, what, " is null");
-  return pointer;
-}
 
 template <typename Handle>
 Handle FromHandle(void* handle) {
@@ -167,6 +163,10 @@ int TVMFuncRegisterGlobal(const char* name, TVMFunctionHandle function, int can_
   });
 }
 
+int TVMFuncRemoveGlobal(const char* name) {
+  return CatchAsStatus([&] { Registry::Remove(NonNull(name, "the name")); });
+}
+
 int TVMFuncListGlobalNames(int* count, const char*** names) {
   return CatchAsStatus([&] {
     Loans& loans = PerThread<Loans>::Get();
@@ -246,11 +246,6 @@ int TVMArrayToDLPack(TVMArrayHandle array, DLManagedTensor** out) {
   return CatchAsStatus([&] {
     *out = GetRef<NDArray>(NDArrayNode::Around(NonNull(array, "the tensor"))).ToDLPack();
   });
-}
-
-int TVMSynchronize(int device_type, int device_id, TVMStreamHandle /*stream*/) {
-  // Every device interface is synchronous.
-  return CatchAsStatus([&] { MakeDevice(device_type, device_id); });
 }
 
 int TVMObjectRetain(TVMObjectHandle object) {

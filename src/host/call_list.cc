@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/argument_buffer.h"
 #include "host/classic_value.h"
 
 namespace ferrule {
@@ -15,13 +16,13 @@ void CallList::Add(const PackedFunc& function, std::span<DLTensor* const> tensor
 }
 
 void CallList::Run(size_t first, size_t last) {
-  ClassicFunction::Scope scope;
+  LibraryScope scope;
   TVMValue* const arguments = arguments_.data();
   int* const codes = codes_.data();
   TVMValue ignored;
   for (const Call& call : std::span(calls_).subspan(first, last - first)) {
     if (call.classic != nullptr) [[likely]] {
-      scope.Call(*call.classic, arguments + call.first_argument, codes, call.count, &ignored);
+      call.classic->Call(scope, arguments + call.first_argument, codes, call.count, &ignored);
     } else {
       CallPacked(&call - calls_.data());
     }

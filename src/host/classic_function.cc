@@ -4,30 +4,13 @@
 #include <cstring>
 #include <vector>
 
+#include "core/argument_buffer.h"
+#include "device/staged_tensor.h"
 #include "ferrule/device/ndarray.h"
 #include "host/classic_value.h"
 
 namespace ferrule {
 namespace {
-
-// A copy standing in for a caller's tensor during one call.
-class StagedTensor {
- public:
-  explicit StagedTensor(const DLTensor& original)
-      : original_(&original), copy_(NDArray::CopyOf(original)), before_(NDArray::CopyOf(copy_)) {}
-
-  const DLTensor& copy() const { return copy_; }
-
-  // A kernel does not say which arguments it writes, and the others may be read-only memory.
-  void WriteBackIfChanged() const {
-    if (std::memcmp(copy_.data(), before_.data(), copy_.byte_size()) != 0) copy_.CopyTo(*original_);
-  }
-
- private:
-  const DLTensor* original_;
-  NDArray copy_;
-  NDArray before_;
-};
 
 // `tensor` as generated code needs it: classic type codes, no offset, aligned and compact.
 DLTensor Present(const DLTensor& tensor, bool is_ndarray, std::vector<StagedTensor>& staged) {
@@ -52,13 +35,6 @@ DLTensor Present(const DLTensor& tensor, bool is_ndarray, std::vector<StagedTens
 
 }  // namespace
 
-PackedFunc ClassicFunction::Make(TVMBackendPackedCFunc code, Module environment,
-                                 std::string_view name) {
-  auto function = make_object<ClassicFunction>(code, std::move(environment));
-  function->NameIfAnonymous(name);
-  return function;
-}
-
 const ClassicFunction* ClassicFunction::From(const PackedFunc& function) {
   return function->throwing_entry == &Enter ? static_cast<const ClassicFunction*>(function.get())
                                             : nullptr;
@@ -81,8 +57,9 @@ void ClassicFunction::Enter(const FunctionNode* self, const AnyView* args, int32
   }
 
   TVMValue value{};
-  const int code = Scope().Call(*static_cast<const ClassicFunction*>(self), values.data(),
-                                codes.data(), count, &value);
+  LibraryScope scope;
+  const int code = static_cast<const ClassicFunction*>(self)->Call(scope, values.data(),
+                                                                   codes.data(), count, &value);
   for (const StagedTensor& tensor : staged) tensor.WriteBackIfChanged();
   if (code == kTVMNullptr) return;
   for (int32_t i = 0; i < count; ++i) {
@@ -101,13 +78,7 @@ void ClassicFunction::ThrowFailure(int status) const {
     return error.message().find(text) != std::string_view::npos;
   };
   if (!error.message().starts_with("Assert fail: ")) throw Error(error);
-  // Host code for a GPU refuses CPU tensors before it reaches the device.
-  if (mentions("device_type")) {
-    for (const Module& module : environment_->Walk()) {
-      const std::string reason = module->UnsupportedReason();
-      if (!reason.empty()) Throw(kNotImplementedError, "cannot call ", Quote(name()), ": ", reason);
-    }
-  }
+  RefuseIfForAnotherDevice(error);
   Throw(mentions("num_args") || mentions("Expect arg") ? kTypeError : kValueError, "calling ",
         Quote(name()), ": ", error.message());
 }

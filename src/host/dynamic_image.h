@@ -19,14 +19,19 @@ class DynamicImage {
   // `elf` is the content of `file`, which is open as `path`.
   DynamicImage(const std::string& path, const File& file, const ElfFile& elf);
 
+  uintptr_t base() const { return base_; }
   void* AddressOf(const ElfFile::Symbol& symbol) const {
     return reinterpret_cast<void*>(base_ + symbol.address);
   }
 
  private:
+  struct Bindings;
   using Handle = std::unique_ptr<void, int (*)(void*)>;
 
   static Handle Open(const std::string& path, int flags);
+  static Handle OpenStub(std::string_view content, int flags);
+  void Load(const std::string& path, const File& file, const ElfFile& elf,
+            const Bindings& bindings);
   void FillSlots(const ElfFile& elf) const;
 
   Handle stub_{nullptr, nullptr};

@@ -88,6 +88,7 @@ void ElfFile::ReadSegments() {
     const auto entry = ValueAt<Elf64_Dyn>(at);
     if (entry.d_tag == DT_NULL) break;
     tags_[entry.d_tag] = entry.d_un.d_val;
+    if (entry.d_tag == DT_NEEDED) needed_.push_back(entry.d_un.d_val);
   }
   if ((Tag(DT_FLAGS_1) & DF_1_PIE) != 0)
     Throw(kValueError, "the file is a program, not a shared library");
@@ -144,6 +145,11 @@ bool ElfFile::Covers(uint64_t address, uint64_t size, uint32_t flags) const {
     return (segment.p_flags & flags) == flags && at <= segment.p_memsz &&
            size <= segment.p_memsz - at;
   });
+}
+
+bool ElfFile::Needs(std::string_view name) const {
+  return std::ranges::any_of(needed_,
+                             [&](uint64_t at) { return StringAt(Tag(DT_STRTAB) + at) == name; });
 }
 
 std::string_view ElfFile::StringAt(uint64_t address) const {

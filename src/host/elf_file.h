@@ -35,7 +35,13 @@ class ElfFile {
   explicit ElfFile(Bytes content);
 
   uint16_t machine() const { return header_.e_machine; }
+  const Bytes& content() const { return content_; }
   const std::vector<Symbol>& symbols() const { return symbols_; }
+
+  // Does it depend on the library with this name?
+  bool Needs(std::string_view name) const;
+  // Does it say where to look for those that it depends on?
+  bool HasSearchPath() const { return tags_.contains(DT_RUNPATH) || tags_.contains(DT_RPATH); }
 
   // Does one segment with all of `flags` cover this range of addresses?
   bool Covers(uint64_t address, uint64_t size, uint32_t flags) const;
@@ -68,7 +74,8 @@ class ElfFile {
   Elf64_Ehdr header_{};
   std::vector<Elf64_Phdr> loads_;
   std::map<int64_t, uint64_t> tags_;
-  std::vector<Symbol> symbols_;  // By index, the null symbol included.
+  std::vector<uint64_t> needed_;  // Offsets of names.
+  std::vector<Symbol> symbols_;   // By index, the null symbol included.
 };
 
 }  // namespace ferrule

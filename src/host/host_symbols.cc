@@ -27,12 +27,17 @@ const HostSymbol* FindHostSymbol(std::string_view name) {
       FERRULE_SYMBOL(TVMBackendRunOnce),
       FERRULE_SYMBOL(TVMCFuncSetReturn),
       FERRULE_SYMBOL(TVMCbArgToReturn),
+      FERRULE_SYMBOL(TVMDLManagedTensorCallDeleter),
+      FERRULE_SYMBOL(TVMDeviceAllocDataSpace),
+      FERRULE_SYMBOL(TVMDeviceCopyDataFromTo),
+      FERRULE_SYMBOL(TVMDeviceFreeDataSpace),
       FERRULE_SYMBOL(TVMFuncCall),
       FERRULE_SYMBOL(TVMFuncCreateFromCFunc, true),
       FERRULE_SYMBOL(TVMFuncFree),
       FERRULE_SYMBOL(TVMFuncGetGlobal),
       FERRULE_SYMBOL(TVMFuncListGlobalNames),
       FERRULE_SYMBOL(TVMFuncRegisterGlobal),
+      FERRULE_SYMBOL(TVMFuncRemoveGlobal),
       FERRULE_SYMBOL(TVMGetLastError),
       FERRULE_SYMBOL(TVMModFree),
       FERRULE_SYMBOL(TVMModGetFunction),
@@ -40,6 +45,10 @@ const HostSymbol* FindHostSymbol(std::string_view name) {
       FERRULE_SYMBOL(TVMModLoadFromFile),
       FERRULE_SYMBOL(TVMObjectFree),
       FERRULE_SYMBOL(TVMObjectRetain),
+      FERRULE_SYMBOL(TVMSetStream),
+      FERRULE_SYMBOL(TVMStreamCreate),
+      FERRULE_SYMBOL(TVMStreamFree),
+      FERRULE_SYMBOL(TVMStreamStreamSynchronize),
       FERRULE_SYMBOL(TVMSynchronize),
       FERRULE_SYMBOL(__gnu_f2h_ieee),
       FERRULE_SYMBOL(__gnu_h2f_ieee),
@@ -47,8 +56,13 @@ const HostSymbol* FindHostSymbol(std::string_view name) {
       FERRULE_SYMBOL(__truncdfhf2),
 #endif
   };
-  for (const HostSymbol& symbol : kSymbols) {
-    if (name == symbol.name) return &symbol;
+  if (!name.starts_with("TVM") && !name.starts_with("__")) return nullptr;
+  for (const std::span<const HostSymbol> table :
+       {std::span<const HostSymbol>(kSymbols), FfiCallSymbols(), FfiValueSymbols(),
+        FfiTypeSymbols()}) {
+    for (const HostSymbol& symbol : table) {
+      if (name == symbol.name) return &symbol;
+    }
   }
   return nullptr;
 }

@@ -3,30 +3,28 @@
 #include "core/name_table.h"
 #include "core/runtime_lock.h"
 #include "host/classic_function.h"
+#include "host/ffi_function.h"
 #include "host/library.h"
 #include "module/module_blob.h"
 
 namespace ferrule {
 namespace {
 
-// What a library's functions hold on to: its code and its imports. They cannot hold the module
-// itself, which caches them.
-class EnvironmentNode final : public ModuleNode {
+class PlainCodeNode : public ModuleNode {
  public:
-  explicit EnvironmentNode(ObjectPtr<Library> library) : library_(std::move(library)) {}
-  const char* type_key() const override { return "library_environment"; }
+  explicit PlainCodeNode(ObjectPtr<Library> code) : library(std::move(code)) {}
+  const char* type_key() const override { return kPlainCodeKind; }
 
- private:
-  ObjectPtr<Library> library_;
+  const ObjectPtr<Library> library;
 };
 
-class LibraryModuleNode final : public ModuleNode {
+class LibraryModuleNode final : public PlainCodeNode {
  public:
-  explicit LibraryModuleNode(const ObjectPtr<Library>& library)
-      : library_(library), environment_(make_object<EnvironmentNode>(library)) {}
+  explicit LibraryModuleNode(const ObjectPtr<Library>& code)
+      : PlainCodeNode(code), environment_(MakePlainCodeModule(code)) {}
 
-  const char* type_key() const override { return "library"; }
-  Array<String> ListFunctions() override { return library_->FunctionNames(); }
+  const char* type_key() const override { return kLibraryKind; }
+  Array<String> ListFunctions() override { return library->FunctionNames(); }
 
  protected:
   PackedFunc FindFunction(std::string_view name) override {
@@ -38,35 +36,59 @@ class LibraryModuleNode final : public ModuleNode {
 
  private:
   [[gnu::noinline]] PackedFunc Wrap(std::string_view name) {
-    Library::Symbol symbol = library_->Find(name);
+    Library::Symbol symbol = library->Find(name);
     std::string_view real_name = name;
     // The llvm target names the entry function here; the c target puts the function itself.
     if (name == kMainSymbol && symbol.address != nullptr && !symbol.is_function) {
       const auto* text = static_cast<const char*>(symbol.address);
       real_name = {text, strnlen(text, symbol.size)};
-      symbol = library_->Find(real_name);
+      symbol = library->Find(real_name);
     }
     if (!symbol.is_function) return nullptr;
-    if (!library_->is_loaded()) return library_->StandIn(real_name);
-    const PackedFunc function = ClassicFunction::Make(
-        reinterpret_cast<TVMBackendPackedCFunc>(symbol.address), environment_, real_name);
+    if (!library->is_loaded()) return library->StandIn(real_name);
+    const PackedFunc function =
+        symbol.is_ffi ? PackedFunc(make_object<FfiFunction>(symbol.address, environment_))
+                      : PackedFunc(make_object<ClassicFunction>(symbol.address, environment_));
+    function->NameIfAnonymous(real_name);
     const auto lock = LockRuntime();
     return functions_.FindOrAdd(name, function).value;
   }
 
-  ObjectPtr<Library> library_;
+  // What the functions hold on to: the code and the imports. They cannot hold this module itself,
+  // which caches them.
   Module environment_;
   NameTable<PackedFunc> functions_;
 };
 
 }  // namespace
 
+Module MakeLibraryModule(const ObjectPtr<Library>& library) {
+  return make_object<LibraryModuleNode>(library);
+}
+
+Module MakePlainCodeModule(const ObjectPtr<Library>& library) {
+  return make_object<PlainCodeNode>(library);
+}
+
+Library* LibraryOf(const Module& module) {
+  const auto* node = dynamic_cast<const PlainCodeNode*>(module.get());
+  return node != nullptr ? node->library.get() : nullptr;
+}
+
+Bytes PackagedConstants(const ObjectRef& source) {
+  if (source.as<FunctionNode>() == nullptr) return nullptr;
+  const ClassicFunction* function = ClassicFunction::From(Downcast<PackedFunc>(source));
+  return function != nullptr ? LibraryOf(function->environment())->constant_pool : nullptr;
+}
+
 Module LoadLibraryModule(const ObjectPtr<Library>& library) {
-  Module module = make_object<LibraryModuleNode>(library);
-  const Library::Symbol blob = library->Find(kBlobSymbol);
-  if (blob.address == nullptr) return module;
-  return ReadModuleBlob(Bytes::View({static_cast<const char*>(blob.address), blob.size}, library),
-                        module);
+  Module module = MakeLibraryModule(library);
+  for (const auto& [name, read] : {std::pair{kClassicBlobSymbol, &ReadClassicBlob},
+                                   std::pair{kCurrentBlobSymbol, &ReadCurrentBlob}}) {
+    const Library::Symbol blob = library->Find(name);
+    if (blob.address != nullptr) return read(library->Read(blob.address, blob.size), module);
+  }
+  return module;
 }
 
 }  // namespace ferrule

@@ -12,7 +12,7 @@ namespace {
 class SharedLibrary final : public Library {
  public:
   SharedLibrary(const std::string& path, const File& file, const ElfFile& elf)
-      : image_(path, file, elf) {
+      : elf_(elf), image_(path, file, elf), symbols_(elf) {
     for (const ElfFile::Symbol& symbol : elf.symbols()) {
       if (!symbol.defined || !elf.Covers(symbol.address, symbol.size, PF_R)) continue;
       symbols_.Add(symbol.name, {image_.AddressOf(symbol), symbol.size, symbol.is_function});
@@ -22,7 +22,13 @@ class SharedLibrary final : public Library {
   Symbol Find(std::string_view name) const override { return symbols_.Find(name); }
   Array<String> FunctionNames() const override { return symbols_.FunctionNames(); }
 
+  const ElfFile* file() const override { return &elf_; }
+  Bytes Read(const void* address, size_t size) const override {
+    return elf_.Share(reinterpret_cast<uintptr_t>(address) - image_.base(), size);
+  }
+
  private:
+  ElfFile elf_;
   DynamicImage image_;
   SymbolTable symbols_;
 };

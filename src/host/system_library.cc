@@ -1,8 +1,8 @@
-#include <cstdint>
-#include <cstring>
 #include <map>
 
+#include "core/align.h"
 #include "core/name_table.h"
+#include "core/permanent.h"
 #include "core/runtime_lock.h"
 #include "ferrule/core/once.h"
 #include "host/library.h"
@@ -11,29 +11,35 @@ namespace ferrule {
 namespace {
 
 struct Registration {
-  void* address;
-  bool ambiguous;
+  void* address = nullptr;
+  bool is_ffi = false;
+  bool ambiguous = false;
 };
+using RegistrationMap = std::map<std::string, Registration, std::less<>>;
 
 // Made on first use, because generated constructors may run before any of ours.
-std::map<std::string, Registration, std::less<>>& Registrations() {
-  static auto& registrations = *new std::map<std::string, Registration, std::less<>>;
+RegistrationMap& Registrations() {
+  static auto& registrations = MakePermanent<RegistrationMap>();
   return registrations;
 }
 
-void* FindRegistered(std::string_view name) {
+Registration FindRegistered(std::string_view name) {
   const auto lock = LockRuntime();
   const auto found = Registrations().find(name);
-  if (found == Registrations().end()) return nullptr;
+  if (found == Registrations().end()) return {};
   if (found->second.ambiguous) {
-    Throw(kValueError, "two linked libraries define ", Quote(name),
-          "; compile each with its own system-lib prefix");
+    Throw(kValueError, "two linked libraries define ", Quote(name), "; give each its own prefix");
   }
-  return found->second.address;
+  return found->second;
+}
+
+bool IsBlobName(std::string_view name) {
+  return name.ends_with(kClassicBlobSymbol) || name.ends_with(kCurrentBlobSymbol);
 }
 
 bool IsDataName(std::string_view name) {
-  return name.ends_with(kBlobSymbol) || name.ends_with(kContextSymbol);
+  return IsBlobName(name) || name.ends_with(kClassicContextSymbol) ||
+         name.ends_with(kCurrentContextSymbol);
 }
 
 class SystemLibrary final : public Library {
@@ -41,15 +47,15 @@ class SystemLibrary final : public Library {
   explicit SystemLibrary(std::string_view prefix) : prefix_(prefix) {}
 
   Symbol Find(std::string_view name) const override {
-    void* address = FindRegistered(StrCat(prefix_, name));
+    Registration found = FindRegistered(StrCat(prefix_, name));
     if (!IsDataName(name)) {
-      if (address == nullptr) address = FindRegistered(name);
-      return {address, 0, address != nullptr};
+      if (found.address == nullptr) found = FindRegistered(name);
+      return {found.address, 0, found.address != nullptr, found.is_ffi};
     }
     // Data under another prefix belongs to another library, so there is no second try.
-    uint64_t size = 0;
-    if (address != nullptr && name == kBlobSymbol) std::memcpy(&size, address, sizeof(size));
-    return {address, size + sizeof(size), false};
+    const bool is_sized = found.address != nullptr && IsBlobName(name);
+    return {found.address,
+            sizeof(uint64_t) + (is_sized ? LoadUnaligned<uint64_t>(found.address) : 0)};
   }
 
   Array<String> FunctionNames() const override {
@@ -68,14 +74,17 @@ class SystemLibrary final : public Library {
 
 }  // namespace
 
-void RegisterSystemSymbol(std::string_view name, void* address) {
+void RegisterSystemSymbol(std::string_view prefix, std::string_view name, void* address) {
+  const bool is_ffi = name.starts_with(kFfiPrefix) && !IsDataName(name);
+  if (is_ffi) name.remove_prefix(kFfiPrefix.size());
+  const std::string key = StrCat(name.starts_with(prefix) ? "" : prefix, name);
   const auto lock = LockRuntime();
-  Registration& known = Registrations().emplace(name, Registration{address, false}).first->second;
+  Registration& known = Registrations().emplace(key, Registration{address, is_ffi}).first->second;
   known.ambiguous |= known.address != address;
 }
 
 Module Module::SystemLib(std::string_view prefix) {
-  static auto& modules = *new NameTable<Once<Module>>;
+  static auto& modules = MakePermanent<NameTable<Once<Module>>>();
   auto lock = LockRuntime();
   Once<Module>& module = modules.FindOrAdd(prefix).value;
   lock.unlock();

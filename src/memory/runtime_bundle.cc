@@ -119,7 +119,7 @@ NDArray RuntimeBundle::AllocateBytes(uint64_t bytes) const {
                            -reinterpret_cast<uintptr_t>(memory.data()) % spare);
 }
 
-void RuntimeBundle::CollectConstants() {
+void RuntimeBundle::CollectConstants(const Bytes& home) {
   if (constants_ || size(Region::kConstants) == 0) return;
   std::vector<Symbol*> constants;
   for (Symbol& symbol : symbols_) {
@@ -127,6 +127,15 @@ void RuntimeBundle::CollectConstants() {
     if (!symbol.data && symbol.size > 0)
       Throw(kValueError, "the constant ", Quote(symbol.name), " has no values to collect");
     constants.push_back(&symbol);
+  }
+  const auto is_at_home = [&](const Symbol* symbol) {
+    return symbol->size == 0 || symbol->data.data() == home.data() + symbol->offset;
+  };
+  if (home.size() == size(Region::kConstants) &&
+      reinterpret_cast<uintptr_t>(home.data()) % layout_.alignment == 0 &&
+      std::ranges::all_of(constants, is_at_home)) {
+    return AdoptConstants(NDArray::FromExternal(
+        CompactTensor(home.data(), {std::ssize(home)}, DataType::UInt(8)), home));
   }
   std::sort(constants.begin(), constants.end(),
             [](const Symbol* a, const Symbol* b) { return a->offset < b->offset; });

@@ -2,6 +2,7 @@
 
 #include "ferrule/core/once.h"
 #include "ferrule/core/registry.h"
+#include "metadata/metadata_binary.h"
 
 namespace ferrule {
 namespace {
@@ -14,8 +15,13 @@ class MetadataModuleNode final : public ModuleNode {
   int GetPropertyMask() const override {
     return ModuleProperty::kBinarySerializable | ModuleProperty::kRunnable;
   }
-  // The binary form is empty: the structs live in the code that it imports.
-  void SaveToBinary(dmlc::Stream* /*stream*/) override {}
+  // TVM's binary form is empty: its structs live in the code that it imports.
+  void SaveToBinary(dmlc::Stream* stream) override {
+    BinaryWriter writer(stream);
+    if (!writer.in_package()) return;
+    writer.Write(given_.defined());
+    if (given_) WriteMetadata(given_, writer);
+  }
 
  protected:
   std::span<const ModuleFunction> functions() const override {

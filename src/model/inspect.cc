@@ -4,26 +4,9 @@
 
 #include "executor/factory_module.h"
 #include "model/open_model.h"
-#include "model/stored_library.h"
-#include "module/file.h"
 
 namespace ferrule {
 namespace {
-
-// Notes a failure that means "not here", and passes on one that means "broken".
-template <typename Work>
-bool Attempt(ModelDescription& description, Work work) {
-  try {
-    work();
-    return true;
-  } catch (const Error& error) {
-    if (error.kind() != kNotImplementedError &&
-        !(error.kind() == kOSError && !description.architecture.empty()))
-      throw;
-    if (description.obstacle.empty()) description.obstacle = error.message();
-    return false;
-  }
-}
 
 void DescribeTree(const Module& root, ModelDescription& description) {
   const std::vector<Module> modules = root->Walk();
@@ -64,34 +47,32 @@ std::string FormatOf(const Module& root, bool is_model) {
   if (kind == "GraphExecutorFactory") return "tvm-graph";
   if (kind == "GlowBundle") return "glow";
   if (kind == "pipeline" || kind == "npu" || kind == "tvn") return std::string(kind);
-  return is_model || kind == "AotExecutorFactory" ? "tvm-aot" : "kernel-library";
+  if (kind == "relax.VMExecutable") return "tvm-relax";
+  if (is_model || kind == "AotExecutorFactory") return "tvm-aot";
+  return kind == kLibraryKind || kind == "const_loader" || kind == "metadata_module"
+             ? "kernel-library"
+             : "modules";
 }
 
 ModelDescription Describe(const std::string& path, const ModelOptions& options) {
   ModelDescription description;
-  ObjectPtr<Library> bare;
-  const LibraryOpener load_or_read = [&](const std::string& library_path) {
-    const ElfFile elf(File::OpenRegular(library_path).Content());
-    description.architecture = ElfFile::MachineName(elf.machine());
-    bare = MakeStoredLibrary(elf, false);
-    ObjectPtr<Library> library;
-    return Attempt(description, [&] { library = OpenSharedLibrary(library_path); })
-               ? library
-               : MakeStoredLibrary(elf, true);
-  };
-
+  Loading loading(Loading::Purpose::kDescribe);
   OpenedModel model;
-  if (!Attempt(description, [&] { model = OpenModel(path, options, load_or_read); })) {
+  ObjectPtr<Program> program;
+  const bool opened = loading.Attempt([&] { model = OpenModel(path, options, loading); });
+  const bool readable = opened && !loading.has_unread_module &&
+                        loading.Attempt([&] { program = FindProgram(model.root); });
+  description.architecture = loading.architecture;
+  description.obstacle = loading.obstacle;
+  description.container = model.container;
+  if (!opened) {
     // A module of unknown kind ends the tree, but the library's own functions can still be listed.
     description.format = "unknown";
-    if (bare) DescribeTree(LoadLibraryModule(bare), description);
+    if (loading.last_library) DescribeTree(LoadLibraryModule(loading.last_library), description);
     return description;
   }
-  description.container = model.container;
   DescribeTree(model.root, description);
-  ObjectPtr<Program> program;
-  const bool readable = Attempt(description, [&] { program = FindProgram(model.root); });
-  description.format = FormatOf(model.root, program || !readable);
+  description.format = FormatOf(model.root, program || (!readable && !loading.has_unread_module));
   if (program) DescribeProgram(*program, model.root, description);
   return description;
 }

@@ -9,7 +9,6 @@
 #include "executor/program.h"
 #include "model/open_model.h"
 #include "model/pipeline.h"
-#include "module/file.h"
 
 namespace ferrule {
 namespace {
@@ -19,15 +18,14 @@ namespace fs = std::filesystem;
 constexpr size_t kUnfed = SIZE_MAX;
 
 // Links are followed first, so that none can lead out either.
-std::string PathInside(const std::string& folder, std::string_view name) {
-  std::error_code error;
-  const fs::path root = fs::canonical(folder, error);
-  const fs::path path = fs::weakly_canonical(root / name, error);
-  if (error ||
-      std::mismatch(root.begin(), root.end(), path.begin(), path.end()).first != root.end()) {
+std::string PathInside(const FileSource& source, const std::string& folder, std::string_view name) {
+  const fs::path root = source.Resolve(folder);
+  const fs::path path = source.Resolve(root / name);
+  const fs::path inside = path.lexically_relative(root);
+  if (root.empty() || inside.empty() || *inside.begin() == "..") {
     Throw(kValueError, "the model path ", Quote(name), " leaves the package");
   }
-  if (HasManifest(path))
+  if (HasManifest(source, path))
     Throw(kValueError, "the model ", Quote(name),
           " is a package itself; list its models here instead");
   return path;
@@ -38,7 +36,7 @@ class ManifestReader {
   void AddModel(const Module& model) {
     const ObjectPtr<Program> program = RequireProgram(model);
     Pipeline::Stage& stage = pipeline_.stages.emplace_back(
-        Pipeline::Stage{model, std::vector(program->inputs().required().size(), kUnfed), {}});
+        Pipeline::Stage{std::vector(program->inputs().required().size(), kUnfed), {}});
     for (const Port& port : program->outputs().all()) stage.outputs.push_back(AddValue(port));
     programs_.push_back(program);
   }
@@ -75,6 +73,9 @@ class ManifestReader {
   };
 
   size_t AddValue(const Port& port) {
+    if (!port.info->is_fixed())
+      Throw(kNotImplementedError, "it has ", port.Describe(),
+            ", but a pipeline needs fixed types and shapes");
     pipeline_.values.push_back({std::string(port.name),
                                 port.dtype,
                                 {port.shape.begin(), port.shape.end()},
@@ -132,27 +133,27 @@ class ManifestReader {
 
 }  // namespace
 
-bool HasManifest(const std::string& folder) {
-  std::error_code ignored;
-  return fs::exists(fs::path(folder) / "metadata/MANIFEST", ignored);
+bool HasManifest(const FileSource& source, const std::string& folder) {
+  return source.IsFile(fs::path(folder) / "metadata/MANIFEST");
 }
 
-Module LoadManifest(const std::string& folder,
+Module LoadManifest(const FileSource& source, const std::string& folder,
                     const std::function<Module(const std::string&)>& open) {
   const auto load = [&] {
-    const JsonDocument document(
-        File::OpenRegular(fs::path(folder) / "metadata/MANIFEST").Content());
+    const JsonDocument document(source.Read(fs::path(folder) / "metadata/MANIFEST"));
     const std::vector<std::string_view> names = document.root()["models"].Map(&JsonValue::AsString);
     if (names.empty()) Throw(kValueError, "it lists no models");
     ManifestReader reader;
+    std::vector<Module> models;
     std::map<std::string, Module> opened;  // A model that is listed twice shares its weights.
     for (const std::string_view name : names) {
-      const std::string path = PathInside(folder, name);
+      const std::string path = PathInside(source, folder, name);
       Module& model = opened[path];
       InContext([&] { reader.AddModel(model ? model : model = open(path)); },
                 [&] { return Quote(name); });
+      models.push_back(model);
     }
-    return MakePipelineModule(reader.Connect(document.root()));
+    return MakePipelineModule(reader.Connect(document.root()), models);
   };
   return InContext(load, [] { return "in the MANIFEST"; });
 }

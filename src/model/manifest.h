@@ -5,14 +5,15 @@
 #include <string>
 
 #include "ferrule/module/module.h"
+#include "model/file_source.h"
 
 namespace ferrule {
 
 // Is this a folder with ONE's `metadata/MANIFEST`?
-bool HasManifest(const std::string& folder);
+bool HasManifest(const FileSource& source, const std::string& folder);
 
 // The pipeline that the manifest describes. `open` gives the module tree of one of its models.
-Module LoadManifest(const std::string& folder,
+Module LoadManifest(const FileSource& source, const std::string& folder,
                     const std::function<Module(const std::string& path)>& open);
 
 }  // namespace ferrule

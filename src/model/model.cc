@@ -9,11 +9,47 @@
 #include "model/open_model.h"
 
 namespace ferrule {
+namespace {
+
+std::string_view FromMemory() { return "loading from memory"; }
+
+}  // namespace
 
 Model Model::Load(const std::string& path, const ModelOptions& options) {
-  return InContext(
-      [&] { return FromModule(OpenModel(path, options, &OpenSharedLibrary).root, options); },
-      [&] { return "loading " + Quote(path); });
+  Loading loading(Loading::Purpose::kRun);
+  return InContext([&] { return FromModule(OpenModel(path, options, loading).root, options); },
+                   [&] { return "loading " + Quote(path); });
+}
+
+Model Model::LoadFromMemory(const Bytes& content, const ModelOptions& options) {
+  Loading loading(Loading::Purpose::kRun);
+  return InContext([&] { return FromModule(OpenModel(content, options, loading).root, options); },
+                   &FromMemory);
+}
+
+Model Model::LoadFromMemory(const std::map<std::string, Bytes>& files,
+                            const ModelOptions& options) {
+  const auto load = [&] {
+    if (files.empty()) Throw(kValueError, "no files are given");
+    Loading loading(Loading::Purpose::kRun);
+    return FromModule(OpenModel(".", options, loading, *FileSource::InMemory(files)).root, options);
+  };
+  return InContext(load, &FromMemory);
+}
+
+Module LoadModuleFromMemory(const Bytes& content) {
+  Loading loading(Loading::Purpose::kRun);
+  return InContext([&] { return OpenModel(content, {}, loading).root; }, &FromMemory);
+}
+
+Module OpenForPackaging(const std::string& path, const ModelOptions& options) {
+  const auto open = [&] {
+    Loading loading(Loading::Purpose::kDescribe);
+    Module root = OpenModel(path, options, loading).root;
+    FindProgram(root);  // So that a broken model is found now, and not where it is deployed.
+    return root;
+  };
+  return InContext(open, [&] { return "loading " + Quote(path); });
 }
 
 Model Model::FromModule(const Module& root, const ModelOptions& options) {
@@ -27,19 +63,10 @@ Model Model::FromModule(const Module& root, const ModelOptions& options) {
 }
 
 Model Model::FromGlow(const LinkedGlowBundle& bundle, const ModelOptions& options) {
-  GlowSource source = {GlowHeader::Parse(bundle.header)};
-  // The caller has chosen the function; all of one bundle's entries return the same type.
-  source.entry = options.entry.empty() ? source.header.entries.front()
-                                       : ChooseGlowEntry(source.header, options.entry);
-  source.entry_address = bundle.entry;
-  if (bundle.entry == nullptr) Throw(kValueError, "the Glow entry function is null");
-  if (bundle.config != nullptr)
-    std::memcpy(&source.config.emplace(), bundle.config, sizeof(GlowConfig));
-  if (!bundle.weights.empty())
-    source.weights = Bytes::View(
-        {reinterpret_cast<const char*>(bundle.weights.data()), bundle.weights.size()}, nullptr);
-  source.output_names = options.output_names;
-  return FromModule(MakeGlowFactory(std::move(source)), options);
+  const Bytes weights = Bytes::View(
+      {reinterpret_cast<const char*>(bundle.weights.data()), bundle.weights.size()}, nullptr);
+  GlowSource source = {Bytes(bundle.header), options.entry, options.output_names, weights};
+  return FromModule(MakeGlowFactory(std::move(source), bundle.entry, bundle.config), options);
 }
 
 const Program& Model::program() const {

@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::pair<std::string_view, FileRole>, 12> kSuffixes = {{
+constexpr std::array<std::pair<std::string_view, FileRole>, 13> kSuffixes = {{
+    {".frl", FileRole::kPackage},
     {".so", FileRole::kLibrary},
     {".json", FileRole::kGraph},
     {".params", FileRole::kParams},
@@ -44,9 +45,8 @@ std::string StemOf(const std::string& path) {
 
 }  // namespace
 
-ModelFiles::ModelFiles(const std::string& path) {
-  std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) named_ = path;
+ModelFiles::ModelFiles(const FileSource& source, const std::string& path) : source_(source) {
+  if (!source.IsFolder(path)) named_ = path;
   folder_ = named_.empty() ? fs::path(path) : fs::path(path).parent_path();
 }
 
@@ -59,16 +59,13 @@ FileRole ModelFiles::RoleOf(const std::string& path) {
 
 std::vector<std::string> ModelFiles::WithRole(FileRole role) const {
   std::vector<std::string> paths;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder_.empty() ? "." : folder_, error), end;
-       !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
+  for (const std::string& name : source_.List(folder_)) {
     if (RoleOf(name) != role || name.starts_with('.') ||
         std::count(kBystanders.begin(), kBystanders.end(), name) != 0)
       continue;
     paths.push_back(fs::path(folder_) / name);
   }
-  if (error) Throw(kOSError, "cannot list the folder ", Quote(folder_), ": ", error.message());
+
   std::sort(paths.begin(), paths.end());
   return paths;
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/file_source.h"
+
 namespace ferrule {
 
 // The parts of a model that is kept as several files in one folder.
@@ -19,13 +21,14 @@ enum class FileRole : uint8_t {
   kArchive,
   kHeader,
   kWeights,
-  kNpuModel
+  kNpuModel,
+  kPackage
 };
 
 class ModelFiles {
  public:
   // `path` is the folder, or one of the files in it.
-  explicit ModelFiles(const std::string& path);
+  ModelFiles(const FileSource& source, const std::string& path);
 
   static FileRole RoleOf(const std::string& path);
 
@@ -36,6 +39,7 @@ class ModelFiles {
  private:
   std::vector<std::string> WithRole(FileRole role) const;
 
+  const FileSource& source_;
   std::string folder_;
   std::string named_;  // Empty if the folder itself was named.
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 
 #include "executor/aot/aot_program.h"
 #include "executor/factory_module.h"
@@ -12,26 +11,26 @@
 #include "ferrule/core/registry.h"
 #include "model/manifest.h"
 #include "model/model_files.h"
+#include "model/package_format.h"
 #include "model/tar_archive.h"
 #include "model/tflite_file.h"
 #include "model/unsupported_forms.h"
 #include "model/vela_model.h"
-#include "module/file.h"
 #include "npu/trix/tvn_file.h"
 
 namespace ferrule {
 namespace {
 
-Bytes ReadPart(const std::string& path) { return File::OpenRegular(path).Content(); }
+constexpr std::string_view kPackageContainer = "Ferrule package";
 
 bool DescribesItself(const Module& root) {
   return dynamic_cast<const FactoryModuleNode*>(root.get()) != nullptr ||
          root.GetFunction("get_metadata", true) || root.GetFunction("get_c_metadata", true);
 }
 
-std::vector<std::string> ReadNeoOutputNames(const std::string& path) {
+std::vector<std::string> ReadNeoOutputNames(const FileSource& source, const std::string& path) {
   const auto read = [&]() -> std::vector<std::string> {
-    const JsonDocument document(ReadPart(path));
+    const JsonDocument document(source.Read(path));
     const std::optional<JsonValue> model = document.root().Find("Model");
     const std::optional<JsonValue> outputs = model ? model->Find("Outputs") : std::nullopt;
     if (!outputs) return {};
@@ -43,19 +42,24 @@ std::vector<std::string> ReadNeoOutputNames(const std::string& path) {
 
 class Opener {
  public:
-  Opener(const std::string& path, const ModelOptions& options, const LibraryOpener& open_library)
-      : path_(path), options_(options), open_library_(open_library), files_(path) {}
+  Opener(const std::string& path, const ModelOptions& options, Loading& loading,
+         const FileSource& source)
+      : path_(path), options_(options), loading_(loading), source_(source), files_(source, path) {}
 
   OpenedModel Open() {
-    std::error_code ignored;
     const FileRole role = ModelFiles::RoleOf(path_);
-    if (std::filesystem::is_directory(path_, ignored))
-      return HasManifest(path_) ? OpenPackage() : OpenParts();
-    if (role == FileRole::kLibrary) return OpenParts();
-    if (Registry::Find(FileLoaderName(path_))) {
+    if (source_.IsFolder(path_)) return HasManifest(source_, path_) ? OpenManifest() : OpenParts();
+    if (role != FileRole::kPackage && role != FileRole::kLibrary &&
+        Registry::Find(FileLoaderName(path_))) {
+      if (!source_.on_disk())
+        Throw(kNotImplementedError, "the loader for ", Quote(path_), " needs a file on disk");
       return {"registered loader", Module::LoadFromFile(path_)};
     }
     const Bytes content = ReadPart(path_);
+    if (role == FileRole::kPackage ||
+        (role != FileRole::kWeights && content.view().starts_with(kPackageMagic)))
+      return {std::string(kPackageContainer), ReadPackage(content, loading_)};
+    if (role == FileRole::kLibrary) return OpenParts();
     const bool is_npu_file = role == FileRole::kNpuModel || role == FileRole::kOther;
     if (is_npu_file && TfliteFile::Recognize(content))
       return {"Vela .tflite file", LoadVelaModel(content)};
@@ -73,17 +77,21 @@ class Opener {
   }
 
  private:
-  OpenedModel OpenPackage() const {
-    return {"folder with a MANIFEST", LoadManifest(path_, [&](const std::string& part) {
-              return Opener(part, options_, open_library_).Open().root;
+  Bytes ReadPart(const std::string& path) const { return source_.Read(path); }
+
+  OpenedModel OpenManifest() const {
+    return {"folder with a MANIFEST", LoadManifest(source_, path_, [&](const std::string& part) {
+              return Opener(part, options_, loading_, source_).Open().root;
             })};
   }
 
   OpenedModel OpenParts() {
     const std::string library_path = files_.Find(FileRole::kLibrary);
     if (library_path.empty()) return OpenWithoutLibrary();
-    const ObjectPtr<Library> library =
-        InPart(library_path, [&] { return open_library_(library_path); });
+    const ObjectPtr<Library> library = InPart(library_path, [&] {
+      return source_.on_disk() ? loading_.Open(library_path)
+                               : loading_.Open(SparseFile::Of(ReadPart(library_path)));
+    });
     const Module code = InPart(library_path, [&] { return LoadLibraryModule(library); });
     if (DescribesItself(code)) return {"shared library", code};
 
@@ -92,8 +100,7 @@ class Opener {
       return OpenGraph(graph, code);
     if (const std::string header = files_.Find(FileRole::kHeader); !header.empty()) {
       const Bytes text = ReadPart(header);
-      if (GlowHeader::Recognize(text) || header == path_)
-        return OpenGlow(GlowHeader::Parse(text), library);
+      if (GlowHeader::Recognize(text) || header == path_) return OpenGlow(text, library);
     }
     if (library_path != path_ && ModelFiles::RoleOf(path_) != FileRole::kOther) {
       Throw(kValueError, "there is no graph JSON or Glow header to go with ", Quote(library_path));
@@ -103,11 +110,11 @@ class Opener {
 
   OpenedModel OpenWithoutLibrary() {
     if (!files_.Find(FileRole::kObject).empty()) RefuseUnlinkedObjects();
-    for (const FileRole role : {FileRole::kArchive, FileRole::kNpuModel}) {
+    for (const FileRole role : {FileRole::kArchive, FileRole::kNpuModel, FileRole::kPackage}) {
       const std::string whole =
           ModelFiles::RoleOf(path_) == FileRole::kOther ? files_.Find(role) : "";
-      if (!whole.empty() && std::filesystem::is_regular_file(whole))
-        return InPart(whole, [&] { return Opener(whole, options_, open_library_).Open(); });
+      if (!whole.empty() && source_.IsFile(whole))
+        return InPart(whole, [&] { return Opener(whole, options_, loading_, source_).Open(); });
     }
     Throw(kValueError, "found no shared library (.so) for the model in its folder");
   }
@@ -125,28 +132,17 @@ class Opener {
       source.parameters = InPart(params, [&] { return ReadParams(ReadPart(params)); });
     }
     const std::string meta = files_.Find(FileRole::kNeoMeta);
-    if (!meta.empty()) source.output_names = ReadNeoOutputNames(meta);
+    if (!meta.empty()) source.output_names = ReadNeoOutputNames(source_, meta);
     return {meta.empty() ? "library, JSON and params" : "SageMaker Neo folder",
             MakeGraphFactory(std::move(source), code)};
   }
 
-  OpenedModel OpenGlow(const GlowHeader& header, const ObjectPtr<Library>& library) const {
-    GlowSource source = {header, ChooseGlowEntry(header, options_.entry)};
-    const Library::Symbol entry = library->Find(source.entry.name);
-    if (!entry.is_function)
-      Throw(kValueError, "the header does not match the library, which has no function ",
-            Quote(source.entry.name));
-    source.entry_address = entry.address;
-    if (const Library::Symbol config = library->Find(header.model_name + "_config");
-        config.size >= sizeof(GlowConfig)) {
-      std::memcpy(&source.config.emplace(), config.address, sizeof(GlowConfig));
-      if (!library->is_loaded()) source.config->symbols = nullptr;
-    }
-    if (const std::string weights = files_.Find(FileRole::kWeights); !weights.empty())
-      source.weights = ReadPart(weights);
-    source.output_names = options_.output_names;
-    source.code = library;
-    return {"library, header and weights", MakeGlowFactory(std::move(source))};
+  OpenedModel OpenGlow(const Bytes& header, const ObjectPtr<Library>& library) const {
+    const std::string weights = files_.Find(FileRole::kWeights);
+    GlowSource source = {Bytes(header.view()), options_.entry, options_.output_names,
+                         weights.empty() ? Bytes() : ReadPart(weights)};
+    return {"library, header and weights",
+            MakeGlowFactory(std::move(source), MakePlainCodeModule(library))};
   }
 
   OpenedModel OpenArchive(const Bytes& content) const {
@@ -157,10 +153,9 @@ class Opener {
       if (!files.contains(name))
         Throw(kValueError, "the archive has no ", name, ", so it is not a tvmc package");
     }
-    const File image = File::InMemory("ferrule-model");
-    WriteAndEvict(files.at("mod.so"), image);
-    const Module code =
-        InPart("mod.so", [&] { return LoadLibraryModule(open_library_(image.ProcPath())); });
+    const Module code = InPart("mod.so", [&] {
+      return LoadLibraryModule(loading_.Open(SparseFile::Of(files.at("mod.so"))));
+    });
     return {
         "tvmc archive",
         DescribesItself(code)
@@ -175,20 +170,35 @@ class Opener {
 
   const std::string& path_;
   const ModelOptions& options_;
-  const LibraryOpener& open_library_;
+  Loading& loading_;
+  const FileSource& source_;
   ModelFiles files_;
 };
 
 }  // namespace
 
-OpenedModel OpenModel(const std::string& path, const ModelOptions& options,
-                      const LibraryOpener& open_library) {
-  OpenedModel model = Opener(path, options, open_library).Open();
-  if ((!options.output_names.empty() || !options.entry.empty()) &&
-      std::string_view(model.root->type_key()) != "GlowBundle") {
+OpenedModel OpenModel(const std::string& path, const ModelOptions& options, Loading& loading,
+                      const FileSource& source) {
+  OpenedModel model = Opener(path, options, loading, source).Open();
+  const bool is_glow = std::string_view(model.root->type_key()) == kGlowKind;
+  const bool chooses = !options.output_names.empty() || !options.entry.empty();
+  if (chooses && is_glow && model.container == kPackageContainer)
+    Throw(kValueError, "a Glow bundle's output names and entry are chosen when it is packed");
+  if (chooses && !is_glow)
     Throw(kValueError, "output names and an entry can be chosen only for a Glow bundle");
-  }
   return model;
+}
+
+OpenedModel OpenModel(const Bytes& content, const ModelOptions& options, Loading& loading) {
+  const std::string name = "model";
+  return OpenModel(name, options, loading, *FileSource::InMemory({{name, content}}));
+}
+
+void ListPackageLoader(const AddBuiltin& add) {
+  add(FileLoaderName("", "frl"), [](const std::string& path, std::string_view /*format*/) {
+    Loading loading(Loading::Purpose::kRun);
+    return ReadPackage(FileSource::Disk().Read(path), loading);
+  });
 }
 
 ObjectPtr<Program> FindProgram(const Module& root) {

@@ -1,16 +1,15 @@
 #ifndef FERRULE_MODEL_OPEN_MODEL_H_
 #define FERRULE_MODEL_OPEN_MODEL_H_
 
-#include <functional>
 #include <string>
 
+#include "core/builtins.h"
+#include "executor/program.h"
 #include "ferrule/model/model.h"
-#include "host/library.h"
+#include "model/file_source.h"
+#include "model/loading.h"
 
 namespace ferrule {
-
-// Gives access to the library at a path: by loading it, or only by reading it.
-using LibraryOpener = std::function<ObjectPtr<Library>(const std::string& path)>;
 
 struct OpenedModel {
   std::string container;  // How the files are arranged, for people.
@@ -19,13 +18,20 @@ struct OpenedModel {
 
 // Recognises the file or folder at `path` and builds its module tree. The root of a plain kernel
 // library is that library.
-OpenedModel OpenModel(const std::string& path, const ModelOptions& options,
-                      const LibraryOpener& open_library);
+OpenedModel OpenModel(const std::string& path, const ModelOptions& options, Loading& loading,
+                      const FileSource& source = FileSource::Disk());
+
+// The same for one file's content.
+OpenedModel OpenModel(const Bytes& content, const ModelOptions& options, Loading& loading);
 
 // The program of a model's tree, or null if the tree is not a model.
 ObjectPtr<Program> FindProgram(const Module& root);
+
 // Or an error that says why it is not.
 ObjectPtr<Program> RequireProgram(const Module& root);
+
+// What lets Module::LoadFromFile read packages.
+void ListPackageLoader(const AddBuiltin& add);
 
 }  // namespace ferrule
 

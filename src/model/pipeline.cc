@@ -2,8 +2,7 @@
 
 #include <cstring>
 
-#include "executor/executor_module.h"
-#include "executor/factory_module.h"
+#include "ferrule/module/tensor_record.h"
 #include "memory/unique_names.h"
 #include "metadata/metadata_builder.h"
 #include "model/open_model.h"
@@ -13,10 +12,12 @@ namespace {
 
 using Value = Pipeline::Value;
 
+constexpr size_t kMaxStages = 65536;  // Those of nested pipelines included.
+
 void CheckEdge(const Value& value, const Port& port, size_t stage) {
   const std::string edge =
       StrCat("model ", stage, " has ", port.Describe(), " but is joined to ", Quote(value.name));
-  if (value.dtype != port.dtype || ShapeView(value.shape) != port.shape)
+  if (!port.info->is_fixed() || value.dtype != port.dtype || ShapeView(value.shape) != port.shape)
     Throw(kTypeError, edge, " (", DescribeTensor(value.dtype, value.shape), ")");
   if (value.quantization.scale != 0 && port.quantization.scale != 0 &&
       value.quantization != port.quantization) {
@@ -27,14 +28,23 @@ void CheckEdge(const Value& value, const Port& port, size_t stage) {
 // Each value has one home, which the stages on both sides use, so an edge costs no copy.
 class PipelineProgram final : public Program {
  public:
-  explicit PipelineProgram(const Pipeline& pipeline)
+  PipelineProgram(const Pipeline& pipeline, const Array<Module>& models)
       : pipeline_(pipeline), symbol_of_(pipeline.values.size(), kUndefined) {
     Schedule::Function& steps = schedule_.functions.emplace_back();
-    for (const size_t value : pipeline.inputs) Define(value, Schedule::Kind::kPlaceholder);
+    if (models.size() != pipeline.stages.size())
+      Throw(kValueError, "the pipeline has ", CountOf(models.size(), "model"), " for ",
+            CountOf(pipeline.stages.size(), "stage"));
+    for (const size_t value : pipeline.inputs) {
+      // A stage would write the new state into the caller's input.
+      if (pipeline.values[value].is_state)
+        Throw(kNotImplementedError, Quote(pipeline.values[value].name),
+              " is both an input and state");
+      Define(value, Schedule::Kind::kPlaceholder);
+    }
     std::vector<bool> is_output(pipeline.values.size());
     for (const size_t value : pipeline.outputs) is_output[value] = true;
     for (const Pipeline::Stage& stage : pipeline.stages)
-      steps.push_back(AddStage(stage, is_output));
+      steps.push_back(AddStage(stage, models[stages_.size()], is_output));
     // An output is written in place, unless it is an input, a constant, state or an earlier output.
     for (const size_t value : pipeline.inputs) is_output[value] = false;
     for (const size_t value : pipeline.outputs) {
@@ -49,12 +59,25 @@ class PipelineProgram final : public Program {
       if (!in_place) steps.push_back({{source}, {output_symbols_.back()}});
     }
     bundle_ = RuntimeBundle::FromSchedule(schedule_);
-    bundle_.CollectConstants();
+    bundle_.CollectConstants(pipeline.constants);
     DescribePorts();
   }
 
   std::unique_ptr<Runner> CreateRunner() const override {
     return std::make_unique<PipelineRunner>(*this);
+  }
+
+  Pipeline WithCollectedConstants() const {
+    Pipeline collected = pipeline_;
+    collected.constants = BytesOf(bundle_.constants());
+    for (size_t i = 0; i < collected.values.size(); ++i) {
+      const Symbol* symbol =
+          symbol_of_[i] != kUndefined ? &bundle_.symbols()[symbol_of_[i]] : nullptr;
+      const bool is_used = symbol != nullptr && symbol->region() == Region::kConstants;
+      collected.values[i].constant =
+          is_used ? collected.constants.Slice(symbol->offset, symbol->size) : nullptr;
+    }
+    return collected;
   }
 
   Shape MemoryOfStages() const {
@@ -126,8 +149,9 @@ class PipelineProgram final : public Program {
     const Value& value = pipeline_.values[index];
     if (symbol_of_[index] != kUndefined)
       Throw(kValueError, Quote(value.name), " is produced twice");
-    return symbol_of_[index] = schedule_.Add(
-               {names_.Take(value.name), kind, value.dtype, value.shape, value.constant});
+    return symbol_of_[index] =
+               schedule_.Add({names_.Take(value.name), kind, value.dtype, value.shape,
+                              kind == Schedule::Kind::kConstant ? value.constant : nullptr});
   }
 
   Schedule::Id Use(size_t index) {
@@ -140,9 +164,17 @@ class PipelineProgram final : public Program {
     return Define(index, Schedule::Kind::kConstant);
   }
 
-  Schedule::Step AddStage(const Pipeline::Stage& stage, const std::vector<bool>& is_output) {
+  Schedule::Step AddStage(const Pipeline::Stage& stage, const Module& model,
+                          const std::vector<bool>& is_output) {
     const size_t position = stages_.size();
-    const Program& program = *stages_.emplace_back(RequireProgram(stage.model));
+    const Program& program = *stages_.emplace_back(RequireProgram(model));
+    const auto* nested = dynamic_cast<const PipelineProgram*>(&program);
+    total_stages_ += nested != nullptr ? nested->total_stages_ + 1 : 1;
+    if (total_stages_ > kMaxStages)
+      Throw(kValueError, "the pipeline is past the limit of ", kMaxStages, " stages");
+    if (stage.inputs.size() != program.inputs().required().size() ||
+        stage.outputs.size() != program.outputs().size())
+      Throw(kValueError, "model ", position, " is not joined to as many values as it has");
     if (unsupported_reason_.empty()) unsupported_reason_ = program.unsupported_reason();
     Schedule::Step step;
     for (size_t i = 0; i < stage.inputs.size(); ++i) {
@@ -151,6 +183,7 @@ class PipelineProgram final : public Program {
       step.reads.emplace_back(Use(stage.inputs[i]));
     }
     for (const size_t value : stage.outputs) {
+      CheckEdge(pipeline_.values[value], program.outputs()[step.writes.size()], position);
       const auto kind =
           is_output[value] ? Schedule::Kind::kPlaceholder : Schedule::Kind::kActivation;
       step.writes.push_back(pipeline_.values[value].is_state ? Use(value) : Define(value, kind));
@@ -180,46 +213,21 @@ class PipelineProgram final : public Program {
   std::vector<Schedule::Id> symbol_of_;  // By value.
   std::vector<Schedule::Id> output_symbols_;
   std::vector<size_t> states_;  // Values.
-};
-
-class PipelineNode final : public FactoryModuleNode {
- public:
-  explicit PipelineNode(Pipeline pipeline)
-      : FactoryModuleNode("default"), pipeline_(std::move(pipeline)) {}
-
-  const char* type_key() const override { return "pipeline"; }
-  int GetPropertyMask() const override { return ModuleProperty::kRunnable; }
-
- protected:
-  ObjectPtr<Program> BuildProgram() override { return make_object<PipelineProgram>(pipeline_); }
-  Module CreateExecutorModule() override {
-    return make_object<ExecutorModuleNode>("PipelineExecutor", program());
-  }
-
-  std::span<const ModuleFunction> functions() const override {
-    static constexpr ModuleFunction kTable[] = {
-        Method<&PipelineNode::GetMetadata>("get_metadata"),
-        Method<&PipelineNode::GetCMetadata>("get_c_metadata"),
-        Method<&PipelineNode::GetPrivateMemory>(kPrivateMemoryFunction),
-    };
-    return kTable;
-  }
-
- private:
-  Shape GetPrivateMemory() {
-    return static_cast<const PipelineProgram&>(*program()).MemoryOfStages();
-  }
-
-  Pipeline pipeline_;
+  size_t total_stages_ = 0;
 };
 
 }  // namespace
 
-Module MakePipelineModule(Pipeline pipeline) {
-  const std::vector<Pipeline::Stage> stages = pipeline.stages;
-  Module module = make_object<PipelineNode>(std::move(pipeline));
-  for (const Pipeline::Stage& stage : stages) module.Import(stage.model);
-  return module;
+ObjectPtr<Program> MakePipelineProgram(const Pipeline& pipeline, const Array<Module>& models) {
+  return make_object<PipelineProgram>(pipeline, models);
+}
+
+Shape MemoryOfStages(const Program& program) {
+  return static_cast<const PipelineProgram&>(program).MemoryOfStages();
+}
+
+Pipeline WithCollectedConstants(const Program& program) {
+  return static_cast<const PipelineProgram&>(program).WithCollectedConstants();
 }
 
 }  // namespace ferrule

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/builtins.h"
 #include "device/quantization.h"
+#include "executor/program.h"
 #include "ferrule/module/module.h"
 
 namespace ferrule {
@@ -21,7 +23,6 @@ struct Pipeline {
   };
 
   struct Stage {
-    Module model;
     std::vector<size_t> inputs;  // Values, in the order of the model's inputs.
     std::vector<size_t> outputs;
   };
@@ -30,10 +31,20 @@ struct Pipeline {
   std::vector<Stage> stages;
   std::vector<size_t> inputs;
   std::vector<size_t> outputs;
+  Bytes constants = nullptr;  // From a package: the block in which the constant values lie.
 };
 
-// A model of kind `pipeline`, which imports its stages.
-Module MakePipelineModule(Pipeline pipeline);
+// A model of kind `pipeline`, which imports `models`: one for each stage.
+Module MakePipelineModule(Pipeline pipeline, std::span<const Module> models);
+
+void ListPipelineLoader(const AddBuiltin& add);
+
+ObjectPtr<Program> MakePipelineProgram(const Pipeline& pipeline, const Array<Module>& models);
+
+// These two take what MakePipelineProgram gave. The first has the bytes of constants and of
+// activations that the stages hold.
+Shape MemoryOfStages(const Program& program);
+Pipeline WithCollectedConstants(const Program& program);
 
 }  // namespace ferrule
 

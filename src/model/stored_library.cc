@@ -83,17 +83,19 @@ class MetadataReader {
 
 class StoredLibrary final : public Library {
  public:
-  StoredLibrary(ElfFile elf, bool with_modules) : elf_(std::move(elf)) {
+  StoredLibrary(ElfFile elf, bool with_modules) : elf_(std::move(elf)), symbols_(elf_) {
     for (const ElfFile::Symbol& symbol : elf_.symbols()) {
       const std::string_view bytes = elf_.BytesFrom(symbol.address);
       if (!symbol.defined || bytes.empty() || symbol.size > bytes.size() ||
-          (!with_modules && symbol.name == kBlobSymbol))
+          (!with_modules &&
+           (symbol.name == kClassicBlobSymbol || symbol.name == kCurrentBlobSymbol)))
         continue;
       symbols_.Add(symbol.name, {const_cast<char*>(bytes.data()), symbol.size, symbol.is_function});
     }
   }
 
   bool is_loaded() const override { return false; }
+  const ElfFile* file() const override { return &elf_; }
   Symbol Find(std::string_view name) const override { return symbols_.Find(name); }
   Array<String> FunctionNames() const override { return symbols_.FunctionNames(); }
 

@@ -5,9 +5,9 @@
 
 #include "core/align.h"
 #include "executor/program.h"
-#include "ferrule/core/registry.h"
 #include "ferrule/npu/npu_module.h"
 #include "metadata/metadata_builder.h"
+#include "model/cpu_operator.h"
 #include "model/pipeline.h"
 #include "model/tflite_file.h"
 #include "npu/ethos_u/payload.h"
@@ -22,53 +22,18 @@ constexpr std::string_view kNpuOperator = "ethos-u";
 // The operator's first inputs are the payload, the constants and the two kinds of scratch.
 constexpr size_t kFixedInputs = 4;
 
-// One CPU operator, as a model of its own.
-class CpuOperatorNode final : public ModuleNode {
- public:
-  CpuOperatorNode(const TfliteFile& file, const Operator& op) : name_(op.name) {
-    MetadataBuilder builder(op.name);
-    const auto add = [&](MetadataBuilder::Role role, const std::vector<size_t>& indices) {
-      for (const size_t i : indices) {
-        const Tensor& t = file.tensors[i];
-        builder.AddTensor(role, t.name, t.dtype, t.shape, t.scale, t.zero_point);
-      }
-    };
-    add(MetadataBuilder::kInput, op.inputs);
-    add(MetadataBuilder::kOutput, op.outputs);
-    metadata_ = builder.Finish();
-    const auto listed = [](const TensorInfos& tensors) {
-      return Array<TensorInfo>(tensors.begin(), tensors.end());
-    };
-    if (const PackedFunc prepare = Registry::Find("tflite.op." + op.name)) {
-      run_ = prepare(listed(metadata_->inputs()), listed(metadata_->outputs()), op.custom_options)
-                 .As<PackedFunc>();
-      run_->NameIfAnonymous(op.name);
+Module MakeCpuStage(const TfliteFile& file, const Operator& op) {
+  MetadataBuilder builder(op.name);
+  const auto add = [&](MetadataBuilder::Role role, const std::vector<size_t>& indices) {
+    for (const size_t i : indices) {
+      const Tensor& t = file.tensors[i];
+      builder.AddTensor(role, t.name, t.dtype, t.shape, t.scale, t.zero_point);
     }
-  }
-
-  const char* type_key() const override { return "tflite_operator"; }
-  Array<String> ListFunctions() override { return {"get_metadata", EntryName(name_)}; }
-
-  std::string UnsupportedReason() const override {
-    return run_ ? ""
-                : StrCat("Vela left the operator ", Quote(name_),
-                         " to the CPU, and nothing is registered as ", Quote("tflite.op." + name_));
-  }
-
- protected:
-  PackedFunc FindFunction(std::string_view name) override {
-    if (name == "get_metadata") return [metadata = metadata_] { return metadata; };
-    if (name != EntryName(name_)) return nullptr;
-    return run_ ? run_ : PackedFunc([reason = UnsupportedReason()](PackedArgs, Any*) {
-      Throw(kNotImplementedError, reason);
-    });
-  }
-
- private:
-  std::string name_;
-  Metadata metadata_;
-  PackedFunc run_;
-};
+  };
+  add(MetadataBuilder::kInput, op.inputs);
+  add(MetadataBuilder::kOutput, op.outputs);
+  return MakeCpuOperator(builder.Finish(), op.custom_options);
+}
 
 // In scratch, tensors lie where Vela says. In a region of their own, they lie in order.
 std::vector<NpuDescription::Tensor> Place(const TfliteFile& file, std::span<const size_t> indices,
@@ -147,21 +112,20 @@ Module LoadVelaModel(const Bytes& content) {
   for (const Tensor& t : file.tensors)
     pipeline.values.push_back(
         {t.name, t.dtype, t.shape, {t.scale, t.zero_point}, t.data, t.is_variable});
+  std::vector<Module> models;
   for (const Operator& op : file.operators) {
     const bool on_npu = op.name == kNpuOperator;
-    const Module module = InContext(
-        [&] {
-          return on_npu ? MakeNpuStage(file, op) : Module(make_object<CpuOperatorNode>(file, op));
-        },
-        [&] { return StrCat("operator ", pipeline.stages.size(), " ", Quote(op.name)); });
+    models.push_back(InContext(
+        [&] { return on_npu ? MakeNpuStage(file, op) : MakeCpuStage(file, op); },
+        [&] { return StrCat("operator ", pipeline.stages.size(), " ", Quote(op.name)); }));
     pipeline.stages.push_back(
-        {module, {op.inputs.begin() + (on_npu ? kFixedInputs : 0), op.inputs.end()}, op.outputs});
+        {{op.inputs.begin() + (on_npu ? kFixedInputs : 0), op.inputs.end()}, op.outputs});
     // The NPU updates state where it lies, so that is an output as well.
     Pipeline::Stage& stage = pipeline.stages.back();
     std::ranges::copy_if(stage.inputs, std::back_inserter(stage.outputs),
                          [&](size_t i) { return on_npu && file.tensors[i].is_variable; });
   }
-  return MakePipelineModule(std::move(pipeline));
+  return MakePipelineModule(std::move(pipeline), models);
 }
 
 }  // namespace ferrule

@@ -34,6 +34,18 @@ AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
+void AtomicFile::TakeTemporaryName(const std::function<bool(const char*)>& create) {
+  static std::atomic<unsigned> serial = 0;
+  while (temporary_.empty()) {
+    const std::string name = StrCat(Folder(), ".ferrule-", getpid(), "-", serial++);
+    if (create(name.c_str())) {
+      temporary_ = name;
+    } else if (errno != EEXIST) {
+      ThrowSystemError("cannot write " + Quote(path_));
+    }
+  }
+}
+
 void AtomicFile::Begin(bool append) {
   const auto fail = [&] { ThrowSystemError("cannot write " + Quote(path_)); };
   struct stat old{};
@@ -47,16 +59,16 @@ void AtomicFile::Begin(bool append) {
   // A rename would get past the protection of a read-only file.
   if (exists && access(path_.c_str(), W_OK) != 0) fail();
 
-  static std::atomic<unsigned> serial = 0;
-  const std::string folder = target_.substr(0, target_.rfind('/') + 1);
-  while (temporary_.empty()) {
-    const std::string name = StrCat(folder, ".ferrule-", getpid(), "-", serial++);
-    const int descriptor =
-        open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-    if (descriptor < 0 && errno != EEXIST) fail();
-    if (descriptor < 0) continue;
-    file_ = File(descriptor);
-    temporary_ = name;
+  // A file with no name leaves nothing behind if the process is killed. Naming it needs /proc.
+  const mode_t mode = exists ? 0600 : 0666;
+  if (access("/proc/self/fd", X_OK) == 0)
+    file_ = File(open(Folder().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
+  is_nameless_ = file_.descriptor() >= 0;
+  if (!is_nameless_) {
+    TakeTemporaryName([&](const char* name) {
+      file_ = File(open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+      return file_.descriptor() >= 0;
+    });
   }
   if (!exists) return;
   // Only a privileged user can keep another's ownership, which is no reason to fail.
@@ -69,7 +81,17 @@ void AtomicFile::Write(std::string_view bytes) {
   InContext([&] { file_.Write(bytes); }, [&] { return Quote(path_); });
 }
 
+void AtomicFile::Sync() {
+  if ((is_nameless_ || !temporary_.empty()) && fdatasync(file_.descriptor()) != 0)
+    ThrowSystemError("cannot write " + Quote(path_));
+}
+
 void AtomicFile::Commit() {
+  if (std::exchange(is_nameless_, false)) {
+    TakeTemporaryName([source = file_.ProcPath()](const char* name) {
+      return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
   if (temporary_.empty()) return;
   if (rename(temporary_.c_str(), target_.c_str()) != 0)
     ThrowSystemError("cannot replace " + Quote(path_));

@@ -1,6 +1,7 @@
 #ifndef FERRULE_MODULE_ATOMIC_FILE_H_
 #define FERRULE_MODULE_ATOMIC_FILE_H_
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,14 +22,19 @@ class AtomicFile {
   static std::string Resolve(const std::string& path);
 
   void Write(std::string_view bytes);
+  // Waits for the disk, so that not even a power cut can leave half a file.
+  void Sync();
   void Commit();
 
  private:
   void Begin(bool append);
+  std::string Folder() const { return target_.substr(0, target_.rfind('/') + 1); }
+  void TakeTemporaryName(const std::function<bool(const char*)>& create);
 
   std::string path_;
   std::string target_;
   std::string temporary_;  // Empty if there is nothing to remove.
+  bool is_nameless_ = false;
   File file_{-1};
 };
 

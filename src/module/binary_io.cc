@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "module/block_table.h"
+
 namespace ferrule {
 namespace {
 
@@ -19,6 +21,7 @@ class StringStream final : public dmlc::Stream {
   }
 
   std::string text;
+  BlockTable* blocks = nullptr;
 };
 
 [[noreturn]] void ThrowTruncated(uint64_t wanted, uint64_t left) {
@@ -30,7 +33,11 @@ class StringStream final : public dmlc::Stream {
 
 class MemoryStream final : public dmlc::Stream {
  public:
-  explicit MemoryStream(Bytes bytes) : bytes_(std::move(bytes)), rest_(bytes_.view()) {}
+  MemoryStream(Bytes bytes, Dialect written_in, Bytes bulk)
+      : dialect(written_in),
+        blocks(std::move(bulk)),
+        bytes_(std::move(bytes)),
+        rest_(bytes_.view()) {}
 
   size_t Read(void* destination, size_t size) override {
     const size_t count = rest_.copy(static_cast<char*>(destination), size);
@@ -49,6 +56,9 @@ class MemoryStream final : public dmlc::Stream {
     return Bytes::View(part, bytes_);
   }
 
+  const Dialect dialect;
+  const Bytes blocks;
+
  private:
   Bytes bytes_;
   std::string_view rest_;
@@ -59,8 +69,8 @@ BinaryReader::BinaryReader(dmlc::Stream* stream)
   if (stream == nullptr) Throw(kValueError, "the stream is null");
 }
 
-BinaryReader::BinaryReader(Bytes bytes)
-    : owned_(std::make_unique<MemoryStream>(std::move(bytes))),
+BinaryReader::BinaryReader(Bytes bytes, Dialect dialect, Bytes blocks)
+    : owned_(std::make_unique<MemoryStream>(std::move(bytes), dialect, std::move(blocks))),
       stream_(owned_.get()),
       memory_(owned_.get()) {}
 
@@ -86,18 +96,43 @@ Bytes BinaryReader::ReadBytes(uint64_t size) {
   return Bytes(bytes);
 }
 
+Dialect BinaryReader::dialect() const {
+  return memory_ != nullptr ? memory_->dialect : Dialect::kClassicTvm;
+}
+
+Bytes BinaryReader::ReadBlock() {
+  if (!in_package()) return ReadSizedBytes();
+  const auto size = Read<uint64_t>();
+  const auto offset = Read<uint64_t>();
+  if (offset > memory_->blocks.size() || size > memory_->blocks.size() - offset)
+    Throw(kValueError, "the data is corrupt: a block lies outside the package");
+  return memory_->blocks.Slice(offset, size);
+}
+
 void BinaryReader::ExpectEnd() {
   char extra = 0;
   if (stream_->Read(&extra, 1) != 0)
     Throw(kValueError, "the data is corrupt: bytes follow its end");
 }
 
+BinaryWriter::BinaryWriter(dmlc::Stream* stream) : stream_(stream) {
+  const auto* ours = dynamic_cast<const StringStream*>(stream);
+  blocks_ = ours != nullptr ? ours->blocks : nullptr;
+}
+
+void BinaryWriter::WriteBlock(const Bytes& block) {
+  if (!in_package()) return WriteString(block);
+  Write<uint64_t>(block.size());
+  Write(blocks_->Place(block));
+}
+
 void BinaryWriter::WriteBytes(std::string_view bytes) {
   stream_->Write(bytes.data(), bytes.size());
 }
 
-std::string WriteToString(void (*write)(void*, dmlc::Stream*), void* context) {
+std::string WriteToString(void (*write)(void*, dmlc::Stream*), void* context, BlockTable* blocks) {
   StringStream stream;
+  stream.blocks = blocks;
   write(context, &stream);
   return std::move(stream.text);
 }

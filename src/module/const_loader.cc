@@ -69,8 +69,7 @@ class ConstLoaderNode final : public ModuleNode {
     Array<NDArray> tensors;
     const PackedFunc initialize = FindInImports(StrCat("__init_", symbol));
     if (!initialize) return tensors;
-    for (const TensorRecord* constant : client.constants)
-      tensors.push_back(NDArray::CopyOf(constant->tensor()));
+    for (const TensorRecord* constant : client.constants) tensors.push_back(constant->ToArray());
     const Any status = initialize(tensors);
     if (!status.is_none() && status.As<int64_t>() != 0) {
       Throw(kRuntimeError, "__init_", symbol, " refused its constants with status ",

@@ -92,9 +92,44 @@ class StaticLibraryNode final : public InertModuleNode {
   }
 };
 
+class DeviceCodeNode final : public InertModuleNode {
+ public:
+  DeviceCodeNode(int32_t device_type, Bytes code) : device_type_(device_type) {
+    code_ = std::move(code);
+  }
+
+  const char* type_key() const override { return "device_code"; }
+  std::string UnsupportedReason() const override {
+    return StrCat("the ", DeviceName(device_type_), " device is unsupported");
+  }
+  void SaveToBinary(dmlc::Stream* stream) override {
+    BinaryWriter writer(stream);
+    writer.Write(device_type_);
+    writer.WriteString(code_);
+  }
+
+ private:
+  int32_t device_type_;
+};
+
 }  // namespace
 
+Module KeepDeviceCode(std::string_view kind, const Bytes& code) {
+  for (const auto& [name, type] : {std::pair{"cuda", kDLCUDA},
+                                   {"opencl", kDLOpenCL},
+                                   {"vulkan", kDLVulkan},
+                                   {"metal", kDLMetal},
+                                   {"hip", kDLROCM}}) {
+    if (kind == name) return make_object<DeviceCodeNode>(type, code);
+  }
+  return nullptr;
+}
+
 void ListInertModuleLoaders(const AddBuiltin& add) {
+  AddLoader(add, "device_code", [](BinaryReader& reader) {
+    const auto device_type = reader.Read<int32_t>();
+    return make_object<DeviceCodeNode>(device_type, reader.ReadSizedBytes());
+  });
   for (const auto& device : {std::pair{"cuda", kDLCUDA}, std::pair{"opencl", kDLOpenCL}}) {
     AddLoader(add, device.first, [device](BinaryReader& reader) {
       return make_object<DeviceModuleNode>(device.first, device.second, reader);

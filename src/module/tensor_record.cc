@@ -1,5 +1,7 @@
 #include "ferrule/module/tensor_record.h"
 
+#include "module/mapped_memory.h"
+
 namespace ferrule {
 namespace {
 
@@ -28,14 +30,15 @@ TensorRecord TensorRecord::Read(BinaryReader& reader) {
   if (rank > kMaxRank)
     Throw(kValueError, "a stored tensor has rank ", rank, "; the limit is ", kMaxRank);
   TensorRecord record;
-  record.dtype = FromClassic(reader.Read<DLDataType>());
+  const auto dtype = reader.Read<DLDataType>();
+  record.dtype = reader.dialect() == Dialect::kClassicTvm ? FromClassic(dtype) : DataType(dtype);
   for (uint32_t axis = 0; axis < rank; ++axis) record.shape.push_back(reader.Read<int64_t>());
-  const auto size = reader.Read<uint64_t>();
-  if (size != ByteSize(record.shape, record.dtype)) {
-    Throw(kValueError, "a stored ", DescribeTensor(record.dtype, record.shape), " declares ", size,
-          " bytes, not ", ByteSize(record.shape, record.dtype));
+  const size_t size = ByteSize(record.shape, record.dtype);
+  record.data = reader.ReadBlock();
+  if (record.data.size() != size) {
+    Throw(kValueError, "a stored ", DescribeTensor(record.dtype, record.shape), " declares ",
+          record.data.size(), " bytes, not ", size);
   }
-  record.data = reader.ReadBytes(size);
   return record;
 }
 
@@ -44,9 +47,25 @@ void TensorRecord::Write(BinaryWriter& writer) const {
   writer.Write<uint64_t>(0);
   writer.Write(kCpu);
   writer.Write(static_cast<uint32_t>(shape.size()));
-  writer.Write(ToClassic(dtype));
+  writer.Write(writer.in_package() ? DLDataType{dtype} : ToClassic(dtype));
   for (const int64_t extent : shape) writer.Write(extent);
-  writer.WriteString(data);
+  writer.WriteBlock(data);
+}
+
+NDArray TensorRecord::ToArray() const {
+  if (!data.empty() && IsKernelReady(tensor())) return NDArray::FromExternal(tensor(), data);
+  NDArray copy = NDArray::Empty(shape, dtype);
+  CopyAndEvict(data, copy.data());
+  return copy;
+}
+
+Bytes AlignedCopy(std::string_view bytes) {
+  return BytesOf(
+      NDArray::CopyOf(CompactTensor(bytes.data(), {std::ssize(bytes)}, DataType::UInt(8))));
+}
+
+Bytes BytesOf(const NDArray& array) {
+  return array ? Bytes::View({array.data<char>(), array.byte_size()}, array) : Bytes();
 }
 
 NamedTensors NamedTensors::Read(BinaryReader& reader) {

@@ -73,10 +73,11 @@ class NpuModuleNode final : public ModuleNode {
     writer.Write(model_.metadata->weight_segment());
     writer.WriteVector(model_.metadata->inputs(), write_tensor);
     writer.WriteVector(model_.metadata->outputs(), write_tensor);
-    for (const std::string_view part : std::initializer_list<std::string_view>{
-             model_.program, model_.weights, model_.driver, model_.name}) {
-      writer.WriteString(part);
-    }
+    writer.WriteBlock(model_.program);
+
+    writer.WriteBlock(model_.weights);
+    writer.WriteString(model_.driver);
+    writer.WriteString(model_.name);
   }
 
  protected:
@@ -167,8 +168,8 @@ Module ReadNpuModule(BinaryReader& reader) {
   const NpuDescription description = {reader.ReadVector<int64_t>(), reader.Read<int64_t>(),
                                       reader.ReadVector(read_tensor),
                                       reader.ReadVector(read_tensor)};
-  return CreateNpuModule({description.ToMetadata(), reader.ReadSizedBytes(),
-                          reader.ReadSizedBytes(), reader.ReadString(), reader.ReadString()});
+  return CreateNpuModule({description.ToMetadata(), reader.ReadBlock(), reader.ReadBlock(),
+                          reader.ReadString(), reader.ReadString()});
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "ferrule/module/tensor_record.h"
 #include "module/mapped_memory.h"
 
 namespace ferrule {
@@ -25,6 +26,8 @@ NDArray SegmentTable::LoadWeights(const NpuMetadata& metadata, const Bytes& weig
   if (std::ssize(weights) > size)
     Throw(kValueError, weights.size(), " bytes of weights do not fit their segment of ", size,
           " bytes");
+  if (device.device_type == kDLCPU && std::ssize(weights) == size)
+    return TensorRecord{DataType::UInt(8), {size}, weights}.ToArray();
   return AllocateSegment(size, device, weights);
 }
 

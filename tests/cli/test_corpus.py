@@ -19,6 +19,16 @@ def folders(*patterns):
 
 
 def check(ferrule, folder, model):
+    """As it is, and then packed and moved elsewhere."""
+    compare(ferrule, folder, model)
+    ferrule("pack", model, "-o", "model.frl")
+    Path("elsewhere").mkdir()
+    moved = Path("model.frl").rename("elsewhere/moved.frl")
+    compare(ferrule, folder, moved)
+    moved.unlink()
+
+
+def compare(ferrule, folder, model):
     expected = [np.load(path) for path in sorted(folder.glob("out*.npy"))]
     inputs = [f"--input=@{path}" for path in sorted(folder.glob("in*.npy"))]
     for threads in (1, 3):

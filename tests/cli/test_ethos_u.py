@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tflite_cases import CASES, convolution, network
-from tflite_graph import ACCELERATORS, Graph, emulate, reference, vela
+from tflite_graph import ACCELERATORS, Graph, emulate, reference, schema, vela
 
 TYPES = ["int8", "uint8", "int16"]
 LSTM = "UNIDIRECTIONAL_SEQUENCE_LSTM"
@@ -85,6 +85,8 @@ def assert_golden(ferrule, corpus, compiled):
     inputs = np.fromfile(f"{golden}.inputs.bin", np.int8).reshape(-1, *shape)
     actual = [emulate(ferrule, compiled, [sample])[0] for sample in inputs]
     assert np.array(actual).tobytes() == Path(f"{golden}.outputs.bin").read_bytes(), compiled
+    ferrule("pack", compiled, "-o", "packed.frl")
+    np.testing.assert_array_equal(emulate(ferrule, "packed.frl", [inputs[0]])[0], actual[0])
 
 
 def test_files_from_older_vela_give_the_golden_outputs(ferrule, corpus):
@@ -135,6 +137,16 @@ def test_an_executor_keeps_state_between_runs(ferrule):
     assert abs(actual - expected).max() <= 1
     compiled = vela(source, "u55-128", "--cop-format=COP2", "--separate-io-regions")
     assert "without --separate-io-regions" in ferrule.error("run", compiled)
+
+
+def test_state_that_is_also_an_input_is_refused(ferrule):
+    g = Graph("int8", 2)
+    compiled = vela(g.save(CASES[LSTM](g)), "u55-128")
+    model = schema.ModelT.InitFromPackedBuf(compiled.read_bytes(), 0)
+    graph = model.subgraphs[0]
+    graph.inputs = [*graph.inputs, next(i for i, t in enumerate(graph.tensors) if t.isVariable)]
+    g.model, g.graph = model, graph
+    assert "both an input and state" in ferrule.error("run", g.save(graph.outputs))
 
 
 def test_floats_are_converted_as_litert_converts_them(ferrule):

@@ -13,11 +13,11 @@ def test_each_layer_includes_only_those_above_it(request):
         for folder in (root / "src" / layer, root / "include/ferrule" / layer):
             for path in folder.rglob("*.*"):
                 included = set(re.findall(r'#include "(?:ferrule/)?(\w+)/', path.read_text()))
-                assert included <= {"tvm", *layers[: rank + 1]}, path
+                assert included <= {"tvm", "ferrule", *layers[: rank + 1]}, path
 
 
 def test_every_flag_in_the_docs_exists(ferrule, request):
-    commands = ["run", "inspect", "call", "bench", "compare", "plan"]
+    commands = ["run", "inspect", "call", "bench", "compare", "pack", "plan"]
     known = ferrule("--help") + "".join(ferrule(command, "--help") for command in commands)
     for page in ["command-line", "models", "memory"]:
         for flag in re.findall(

@@ -19,7 +19,8 @@ TEST(Registry, AMissSuggestsNearNames) {
   EXPECT_EQ(Registry::Get("test.ad"), nullptr);
   EXPECT_ERROR(Registry::Require("test.ad"),
                "no global function is named 'test.ad'; did you mean 'test.add'");
-  EXPECT_ERROR(Registry::Require("SystemLib"), "did you mean 'runtime.SystemLib'?");
+  EXPECT_ERROR(Registry::Require("SystemLib"),
+               "did you mean 'ffi.SystemLib', 'runtime.SystemLib'?");
   EXPECT_EQ(ErrorOf([] { Registry::Require("zzzzzz"); }),
             "KeyError: no global function is named 'zzzzzz'");
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ferrule/ferrule.h"
+#include "ferrule/module/tensor_record.h"
 #include "support/support.h"
 
 namespace ferrule::testing {
@@ -49,6 +50,21 @@ TEST_F(Glow, RunsThroughTheDynamicApi) {
   EXPECT_EQ(model.inputs()[1]->zero_point(), -8);
   EXPECT_THAT(model.bundle().layout().sizes, ElementsAre(64, 192, 64));
   EXPECT_ERROR(Run(model, -128), "'affine' failed with status 5");
+}
+
+TEST_F(Glow, APackageKeepsTheChoiceOfOutputsAndEntry) {
+  const Bytes package =
+      SavePackageToMemory(Load({.output_names = {"y"}, .entry = "negate"}).module());
+  EXPECT_THAT(Run(Model::LoadFromMemory(package)), ElementsAre(-1, -2, -3, -4, -5, -6));
+  EXPECT_ERROR(Model::LoadFromMemory(package, {.entry = "affine"}), "chosen when it is packed");
+}
+
+TEST_F(Glow, LoadsFromMemory) {
+  const std::map<std::string, Bytes> files = {{"a.h", Bytes(header_)},
+                                              {"a.weights", BytesOf(Floats(weights_))},
+                                              {"a.so", Bytes(ContentOf(Fixture(library_)))}};
+  EXPECT_THAT(Run(Model::LoadFromMemory(files, {.output_names = {"y"}})),
+              ElementsAre(11, 21, 31, 41, 51, 61));
 }
 
 TEST_F(Glow, RunsThroughTheStaticApi) {

@@ -163,7 +163,7 @@ TEST(Library, BadFilesAreRefusedByCause) {
     EXPECT_ERROR(load(good.substr(0, size)), "truncated");
   EXPECT_ERROR(Module::LoadFromFile(Fixture("needs_unknown")),
                "needs the symbol 'TVMBackendUnheardOf'");
-  EXPECT_ERROR(Module::LoadFromFile(Fixture("needs_ffi")), "tvm-ffi interface");
+  EXPECT_ERROR(Module::LoadFromFile(Fixture("from_tvm_0_21")), "from TVM 0.21");
 }
 
 template <int kValue>

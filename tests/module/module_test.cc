@@ -113,17 +113,17 @@ TEST(Module, SavesAndLoadsThroughAnyDmlcStream) {
 
 TEST(ModuleBlob, BuildsTheTreeInBothForms) {
   const Module library = Counter();
-  const Module root = ReadModuleBlob(
+  const Module root = ReadClassicBlob(
       Bytes(Blob({{"counter", Saved(Counter(9))}, {"_lib", ""}}, {0, 1, 1}, {1})), library);
   EXPECT_EQ(root.GetFunction("add")(0).As<int>(), 9);
   EXPECT_TRUE(root->imports()[0].same_as(library));
 
-  EXPECT_TRUE(ReadModuleBlob(Bytes(Blob({{"metadata_module", ""}})), library).same_as(library));
+  EXPECT_TRUE(ReadClassicBlob(Bytes(Blob({{"metadata_module", ""}})), library).same_as(library));
   EXPECT_STREQ(library->imports()[0]->type_key(), "metadata_module");
 }
 
 TEST(ModuleBlob, RefusesUnknownKindsAndBadTrees) {
-  const auto read = [](const std::string& blob) { return ReadModuleBlob(Bytes(blob), Counter()); };
+  const auto read = [](const std::string& blob) { return ReadClassicBlob(Bytes(blob), Counter()); };
   EXPECT_ERROR(read(Blob({{"vulkan", ""}})), "unknown module kind 'vulkan'");
   EXPECT_ERROR(read(Blob({{"_lib", ""}}, {0, 1}, {0})), "module 0 imports module 0");
   EXPECT_ERROR(read(Blob({{"_lib", ""}}, {0, 1}, {5})), "module 0 imports module 5");
@@ -132,7 +132,7 @@ TEST(ModuleBlob, RefusesUnknownKindsAndBadTrees) {
 }
 
 TEST(ModuleBlob, ConstantsReachTheirFunctionOnce) {
-  const Module root = ReadModuleBlob(
+  const Module root = ReadClassicBlob(
       Bytes(Blob({{"const_loader", ConstLoaderBody()}, {"_lib", ""}}, {0, 1, 1}, {1})), Counter());
   root.GetFunction("add");
   EXPECT_EQ(root.GetFunction("add")(0).As<int>(), 7);
@@ -143,15 +143,16 @@ TEST(ModuleBlob, SurvivesEveryCutAndRandomDamage) {
   const std::string blob =
       Blob({{"const_loader", ConstLoaderBody()}, {"_lib", ""}}, {0, 1, 1}, {1});
   for (size_t size = 0; size < blob.size(); ++size) {
-    EXPECT_ERROR(ReadModuleBlob(Bytes(blob.substr(0, size)), Counter()), "truncated");
+    EXPECT_ERROR(ReadClassicBlob(Bytes(blob.substr(0, size)), Counter()), "truncated");
   }
   std::mt19937 random(3);
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string damaged = blob;
     damaged[random() % blob.size()] = static_cast<char>(random());
-    refused +=
-        ErrorOf([&] { ReadModuleBlob(Bytes(damaged), Counter()); }) != "nothing was thrown" ? 1 : 0;
+    refused += ErrorOf([&] { ReadClassicBlob(Bytes(damaged), Counter()); }) != "nothing was thrown"
+                   ? 1
+                   : 0;
   }
   EXPECT_GT(refused, 1500);
 }

@@ -3,19 +3,7 @@
 #include <cstdio>
 
 #include "ferrule/ferrule.h"
-
-// clang-format off
-constexpr uint8_t kPixels[64] = {
-     0,  0,  5, 16, 12,  2,  0,  0,
-     0,  0,  4, 11, 16, 10,  0,  0,
-     0,  0,  0,  0, 14, 11,  0,  0,
-     0,  0,  2,  4, 14, 14,  2,  0,
-     0,  0, 13, 16, 16, 10,  4,  0,
-     0,  0,  3, 10, 14,  0,  0,  0,
-     0,  0,  0, 15,  5,  0,  0,  0,
-     0,  0,  6, 11,  0,  0,  0,  0,
-};
-// clang-format on
+#include "seven.h"
 
 int main(int argc, char** argv) try {
   const ferrule::Model model = ferrule::Model::Load(argc > 1 ? argv[1] : "digits.so");

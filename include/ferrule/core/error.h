@@ -24,10 +24,16 @@ inline constexpr std::string_view kValueError = "ValueError";
 // The only exception that the library throws, apart from std::bad_alloc.
 class FERRULE_API Error : public std::exception {
  public:
-  Error(std::string_view kind, std::string_view message);
+  // `cause` travels with the error, for whoever raised it to recognise.
+  Error(std::string_view kind, std::string_view message, ObjectRef cause = nullptr);
+
+  // From an error object, ours or tvm-ffi's.
+  static Error FromObject(ObjectRef object);
+  const ObjectRef& object() const { return node_; }
 
   std::string_view kind() const;
   std::string_view message() const;
+  const ObjectRef& cause() const;
   // The same text as message().
   const char* what() const noexcept override;
 
@@ -38,6 +44,8 @@ class FERRULE_API Error : public std::exception {
   static Error FromCurrentException() noexcept;
 
  private:
+  explicit Error(ObjectRef node) : node_(std::move(node)) {}
+
   ObjectRef node_;
 };
 

@@ -55,10 +55,15 @@ class FERRULE_API FunctionNode : public Object {
                                  Any* result);
 
   const StatusEntry status_entry = &CallAndCatch;
+  // Where tvm-ffi looks for an entry that throws its own exceptions; ours would pass it by.
+  const void* const foreign_entry = nullptr;
   const ThrowingEntry throwing_entry;
   const FunctionSignature* const signature;  // Null if the function does not declare one.
 
   FunctionNode(const FunctionNode&) = delete;
+
+  // A function that tvm-ffi code made has only the status entry.
+  bool is_native() const { return status_entry == &CallAndCatch; }
 
   // What messages call this function; empty if it has no name.
   std::string_view name() const;

@@ -70,18 +70,28 @@ FERRULE_API bool HasAncestor(int32_t type_index, int32_t ancestor, size_t ancest
 
 struct ObjectAccess;
 
+// Hidden, or the dynamic linker would share the index between two runtimes and unload neither.
+template <typename T>
+struct __attribute__((visibility("hidden"))) TypeIndexOf {
+  static int32_t Get(int32_t (*declare)()) {
+    static const int32_t index = declare();
+    return index;
+  }
+};
+
 }  // namespace detail
 
 // Declares an object type, in the public section of its class:
 //   FERRULE_OBJECT(PointNode, ferrule::Object, "demo.Point", ferrule::Field<&PointNode::x>("x"));
-#define FERRULE_OBJECT(Class, Parent, Key, ...)                                 \
-  static int32_t RuntimeTypeIndex() {                                           \
-    static_assert(std::is_base_of_v<Parent, Class>);                            \
-    static const int32_t index = ::ferrule::detail::RegisterType(               \
-        Key, #Class, sizeof(Class), Parent::RuntimeTypeIndex(), {__VA_ARGS__}); \
-    return index;                                                               \
-  }                                                                             \
-  [[maybe_unused]] static constexpr size_t kTypeDepth = Parent::kTypeDepth + 1; \
+#define FERRULE_OBJECT(Class, Parent, Key, ...)                                          \
+  static int32_t RuntimeTypeIndex() {                                                    \
+    static_assert(std::is_base_of_v<Parent, Class>);                                     \
+    return ::ferrule::detail::TypeIndexOf<Class>::Get([] {                               \
+      return ::ferrule::detail::RegisterType(Key, #Class, sizeof(Class),                 \
+                                             Parent::RuntimeTypeIndex(), {__VA_ARGS__}); \
+    });                                                                                  \
+  }                                                                                      \
+  [[maybe_unused]] static constexpr size_t kTypeDepth = Parent::kTypeDepth + 1;          \
   using DeclaredType = Class
 
 #define FERRULE_FIXED_OBJECT(Class, Index)                                            \
@@ -208,9 +218,23 @@ struct ObjectAccess {
     } storage{Allocate<T>(sizeof(T) + extra)};
     T* node = new (storage.address) T(std::forward<Args>(args)...);
     storage.address = nullptr;
+    return Own(node, type_index, &DeleteWith<T, &Free<T>>);
+  }
+
+  // Completes a new object whose memory is `deleter`'s to free.
+  template <typename T>
+  static ObjectPtr<T> Own(T* node, int32_t type_index, void (*deleter)(void*, int)) {
     static_cast<Object*>(node)->type_index_ = type_index;
-    static_cast<Object*>(node)->deleter_ = &Delete<T>;
+    static_cast<Object*>(node)->deleter_ = deleter;
     return ObjectPtr<T>::Adopt(node);
+  }
+
+  // A deleter, for memory that `kFree` gives back.
+  template <typename T, void (*kFree)(void*)>
+  static void DeleteWith(void* header, int flags) {
+    T* node = static_cast<T*>(static_cast<Object*>(header));
+    if ((flags & Object::kDestroy) != 0) node->T::~T();
+    if ((flags & Object::kFree) != 0) kFree(node);
   }
 
  private:
@@ -227,13 +251,6 @@ struct ObjectAccess {
   static void Free(void* address) {
     kOverAligned<T> ? ::operator delete(address, std::align_val_t{alignof(T)})
                     : ::operator delete(address);
-  }
-
-  template <typename T>
-  static void Delete(void* header, int flags) {
-    T* node = static_cast<T*>(static_cast<Object*>(header));
-    if ((flags & Object::kDestroy) != 0) node->T::~T();
-    if ((flags & Object::kFree) != 0) Free<T>(node);
   }
 };
 

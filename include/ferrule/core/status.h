@@ -11,6 +11,9 @@ FERRULE_API void SetLastError(const Error& error) noexcept;
 // The calling thread's most recent error, or null.
 FERRULE_API const Error* LastError() noexcept;
 
+// Has an error been set that nobody has dealt with?
+FERRULE_API bool HasRaisedError() noexcept;
+
 // Marks the last error as dealt with, so that a later failure that sets none cannot inherit it.
 FERRULE_API void ForgetRaisedError() noexcept;
 

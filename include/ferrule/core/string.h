@@ -67,6 +67,11 @@ class FERRULE_API Bytes : public TextRef<BytesNode> {
   // Refers to `content` where it lies, keeping `owner` alive.
   static Bytes View(std::string_view content, ObjectRef owner);
 
+  // A part of these bytes, which must lie within them.
+  Bytes Slice(size_t offset, size_t count) const {
+    return View(view().substr(offset, count), *this);
+  }
+
   bool operator==(const Bytes& other) const { return view() == other.view(); }
 };
 

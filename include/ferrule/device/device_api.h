@@ -16,7 +16,8 @@ class FERRULE_API DeviceAPI {
  public:
   // The interface for `device`, or an error saying that it is unsupported.
   static DeviceAPI& Get(Device device);
-  // Adds a device type. `api` must outlive every allocation made through it.
+  // Adds a device type. `api` must outlive every allocation made through it. For the CPU it
+  // supplies all later tensors and workspaces, and null restores the built-in one.
   static void Register(int device_type, DeviceAPI* api);
 
   virtual ~DeviceAPI() = default;

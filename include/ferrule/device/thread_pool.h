@@ -29,6 +29,19 @@ using ParallelTask = int (*)(int task_id, TaskGroup* group, void* data);
 // each other. Otherwise n is `num_tasks`, each with a thread of its own.
 FERRULE_API void ParallelLaunch(ParallelTask task, void* data, int num_tasks = 0);
 
+// A pool that the host program owns.
+struct HostThreadPool {
+  // Calls `task(data, i)` once for each i below `count`, and returns when all have returned.
+  void (*run)(void* context, int count, void (*task)(void* data, int index), void* data);
+  void* context;
+  int threads;
+  // Does each task of a run have a thread of its own? If not, a barrier is an error.
+  bool runs_all_at_once;
+};
+
+// Sends launches to `pool`, apart from those with a `num_tasks`; null restores the built-in one.
+FERRULE_API void SetHostThreadPool(const HostThreadPool* pool);
+
 // Waits until every task of the group has arrived. Throws if one of them has failed instead.
 FERRULE_API void ParallelBarrier(TaskGroup* group);
 

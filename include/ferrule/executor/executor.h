@@ -35,15 +35,20 @@ class Arguments {
   Arguments(const std::vector<NDArray>& list) : arrays_(list) {}
   Arguments(const Array<NDArray>& list) : values_(list.get()->items()) {}
 
-  size_t size() const { return named_.size() + arrays_.size() + values_.size(); }
+  Arguments(std::span<const Argument> list) : named_(list) {}
+  Arguments(std::span<const DLTensor> list) : tensors_(list) {}
+
+  size_t size() const { return named_.size() + tensors_.size() + arrays_.size() + values_.size(); }
   Argument operator[](size_t index) const {
     if (!named_.empty()) return named_[index];
+    if (!tensors_.empty()) return tensors_[index];
     return arrays_.empty() ? *values_[index].As<DLTensor*>() : arrays_[index].tensor();
   }
 
  private:
   // At most one is in use.
   std::span<const Argument> named_;
+  std::span<const DLTensor> tensors_;
   std::span<const NDArray> arrays_;
   std::span<const Any> values_;
 };

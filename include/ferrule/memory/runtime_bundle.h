@@ -115,8 +115,9 @@ class FERRULE_API RuntimeBundle {
   // The placeholders that are neither input nor output.
   std::vector<std::string> UnusedPlaceholders() const;
 
-  // Copies every constant's values into one aligned block, and lets go of the originals.
-  void CollectConstants();
+  // Copies every constant's values into one aligned block, and lets go of the originals. If they
+  // already lie at their offsets in an aligned `home`, as in a package, that becomes the block.
+  void CollectConstants(const Bytes& home = nullptr);
   // Uses the caller's block as it is, without a copy. It must be aligned and of the right size.
   void AdoptConstants(const NDArray& block);
   void ReleaseConstants() { constants_ = nullptr; }

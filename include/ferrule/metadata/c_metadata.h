@@ -7,12 +7,14 @@
 
 #define FERRULE_METADATA_VERSION 2
 
+// In this version an extent that varies is -1, and a dtype that is not known has 0 bits.
 struct FerruleTensorDetails {
   // A stored value q stands for scale * (q - zero_point). A scale of 0 means not quantised.
   double scale;
   int64_t zero_point;
   const char* layout;                  // Such as "NHWC", or null.
   const char* const* dimension_names;  // One for each axis, or null.
+  int64_t rank_is_unknown;             // If it is not 0, the shape is empty and says nothing.
 };
 
 struct FerruleMetadata {

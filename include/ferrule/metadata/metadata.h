@@ -131,7 +131,8 @@ class FERRULE_API TensorInfoNode final : public MetadataBaseNode {
                  Field<&TensorInfoNode::dtype>("dtype"), Field<&TensorInfoNode::scale>("scale"),
                  Field<&TensorInfoNode::zero_point>("zero_point"),
                  Field<&TensorInfoNode::layout>("layout"),
-                 Field<&TensorInfoNode::dimension_names>("dimension_names"));
+                 Field<&TensorInfoNode::dimension_names>("dimension_names"),
+                 Field<&TensorInfoNode::has_rank>("has_rank"));
 
   TensorInfoNode(const TVMTensorInfo* raw, ObjectRef owner,
                  const FerruleTensorDetails* details = nullptr)
@@ -145,6 +146,18 @@ class FERRULE_API TensorInfoNode final : public MetadataBaseNode {
   String name() const { return String::View(raw_->name, owner()); }
   ShapeView shape() const { return {raw_->shape, static_cast<size_t>(raw_->num_shape)}; }
   DataType dtype() const { return FromClassic(raw_->dtype); }
+
+  // A model with dynamic shapes may leave these open. An extent that varies is -1.
+  bool has_rank() const { return details_->rank_is_unknown == 0; }
+  bool has_dtype() const { return raw_->dtype.bits != 0; }
+  bool is_fixed() const;
+
+  // Does a tensor of this shape agree with what is known?
+  bool Allows(ShapeView extents) const;
+
+  // "[1, seq, 384]", or "[unknown]".
+  std::string ShapeText() const;
+  std::string DataTypeText() const { return has_dtype() ? dtype().name() : "unknown"; }
 
   bool quantized() const { return scale() != 0; }
   double scale() const { return details_->scale; }

@@ -2,6 +2,7 @@
 #define FERRULE_MODEL_MODEL_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "ferrule/executor/executor.h"
 #include "ferrule/metadata/metadata.h"
+#include "ferrule/model/package.h"
 #include "ferrule/module/module.h"
 
 namespace ferrule {
@@ -49,9 +51,20 @@ class FERRULE_API Model {
  public:
   // `path` is a model's file, its folder, or any one of its files.
   static Model Load(const std::string& path, const ModelOptions& options = {});
+  // The same with no file on disk: from one file's content, or from a folder's files by their paths
+  // in it. Parts may be used where they lie, so a Bytes::View needs an owner, or memory that lasts.
+  static Model LoadFromMemory(const Bytes& content, const ModelOptions& options = {});
+  static Model LoadFromMemory(const std::map<std::string, Bytes>& files,
+                              const ModelOptions& options = {});
+
   // From a module tree, such as Module::SystemLib().
   static Model FromModule(const Module& root, const ModelOptions& options = {});
   static Model FromGlow(const LinkedGlowBundle& bundle, const ModelOptions& options = {});
+
+  // Writes a `.frl` package; see SavePackage.
+  void Save(const std::string& path, const PackageOptions& options = {}) const {
+    SavePackage(root_, path, options);
+  }
 
   // Cheap: it allocates activations, and shares the weights. It may outlive the model.
   Executor CreateExecutor() const;

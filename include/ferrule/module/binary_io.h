@@ -23,17 +23,25 @@ namespace ferrule {
 static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8,
               "Ferrule supports 64-bit little-endian machines");
 
+class BlockTable;
 class MemoryStream;
+
+// Who wrote a stream, or is to read it.
+enum class Dialect : uint8_t { kClassicTvm, kCurrentTvm, kPackage };
 
 // Safe on untrusted bytes: running out is an error, and no length or count makes it allocate
 // more than it has really read.
 class FERRULE_API BinaryReader {
  public:
   explicit BinaryReader(dmlc::Stream* stream);
-  explicit BinaryReader(Bytes bytes);
+  // `blocks` is the bulk data of a package.
+  explicit BinaryReader(Bytes bytes, Dialect dialect = Dialect::kClassicTvm,
+                        Bytes blocks = nullptr);
   ~BinaryReader();
 
   dmlc::Stream* stream() const { return stream_; }
+  Dialect dialect() const;
+  bool in_package() const { return dialect() == Dialect::kPackage; }
 
   template <typename T>
     requires std::is_trivially_copyable_v<T>
@@ -63,6 +71,9 @@ class FERRULE_API BinaryReader {
     return ReadVector([this] { return ReadString(); });
   }
 
+  // What WriteBlock wrote. In a package it is aligned, read-only and used where it is mapped.
+  Bytes ReadBlock();
+
   // An error if anything is left.
   void ExpectEnd();
 
@@ -76,7 +87,12 @@ class FERRULE_API BinaryReader {
 
 class FERRULE_API BinaryWriter {
  public:
-  explicit BinaryWriter(dmlc::Stream* stream) : stream_(stream) {}
+  explicit BinaryWriter(dmlc::Stream* stream);
+
+  bool in_package() const { return blocks_ != nullptr; }
+
+  // For bulk data, such as weights. A package stores it once and apart; elsewhere it is a string.
+  void WriteBlock(const Bytes& block);
 
   template <typename T>
     requires std::has_unique_object_representations_v<T> || std::is_floating_point_v<T>
@@ -105,14 +121,18 @@ class FERRULE_API BinaryWriter {
 
  private:
   dmlc::Stream* stream_;
+  BlockTable* blocks_;
 };
 
-// What `write(stream)` writes.
-FERRULE_API std::string WriteToString(void (*write)(void* context, dmlc::Stream*), void* context);
+// What `write(stream)` writes. With `blocks`, the stream is part of a package.
+FERRULE_API std::string WriteToString(void (*write)(void* context, dmlc::Stream*), void* context,
+                                      BlockTable* blocks);
+
 template <typename Write>
-std::string WriteToString(Write write) {
+std::string WriteToString(Write write, BlockTable* blocks = nullptr) {
   return WriteToString(
-      [](void* context, dmlc::Stream* stream) { (*static_cast<Write*>(context))(stream); }, &write);
+      [](void* context, dmlc::Stream* stream) { (*static_cast<Write*>(context))(stream); }, &write,
+      blocks);
 }
 
 }  // namespace ferrule

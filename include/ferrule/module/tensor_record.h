@@ -20,7 +20,16 @@ struct FERRULE_API TensorRecord {
   void Write(BinaryWriter& writer) const;
 
   DLTensor tensor() const { return CompactTensor(data.data(), shape, dtype); }
+
+  // For kernels to read: the data where it lies if that is aligned, and otherwise a copy.
+  NDArray ToArray() const;
 };
+
+// A compact CPU tensor's bytes, where they lie; empty for a null one.
+FERRULE_API Bytes BytesOf(const NDArray& array);
+
+// A copy in which a package's constants can be used where they lie.
+FERRULE_API Bytes AlignedCopy(std::string_view bytes);
 
 // Names, then as many tensors: the body of a `.params` file and of several kinds of module.
 struct FERRULE_API NamedTensors {

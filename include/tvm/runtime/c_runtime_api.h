@@ -9,10 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifndef TVM_DLL
-#define TVM_DLL __attribute__((visibility("default")))
-#endif
-#define TVM_WEAK __attribute__((weak))
+#include "tvm/runtime/base.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -80,6 +77,8 @@ TVM_DLL int TVMFuncFree(TVMFunctionHandle function);
 // A function that is not found is success, with a null handle.
 TVM_DLL int TVMFuncGetGlobal(const char* name, TVMFunctionHandle* out);
 TVM_DLL int TVMFuncRegisterGlobal(const char* name, TVMFunctionHandle function, int can_override);
+TVM_DLL int TVMFuncRemoveGlobal(const char* name);
+
 // The names last until the thread lists them again.
 TVM_DLL int TVMFuncListGlobalNames(int* count, const char*** names);
 
@@ -104,7 +103,21 @@ TVM_DLL int TVMArrayCopyFromTo(TVMArrayHandle from, TVMArrayHandle to, TVMStream
 TVM_DLL int TVMArrayFromDLPack(DLManagedTensor* managed, TVMArrayHandle* out);
 TVM_DLL int TVMArrayToDLPack(TVMArrayHandle array, DLManagedTensor** out);
 
+TVM_DLL void TVMDLManagedTensorCallDeleter(DLManagedTensor* managed);
+
+// Memory is aligned to 128 bytes, and `alignment` may not ask for more.
+TVM_DLL int TVMDeviceAllocDataSpace(DLDevice device, size_t bytes, size_t alignment,
+                                    DLDataType type_hint, void** out);
+TVM_DLL int TVMDeviceFreeDataSpace(DLDevice device, void* data);
+TVM_DLL int TVMDeviceCopyDataFromTo(DLTensor* from, DLTensor* to, TVMStreamHandle stream);
+
+// Every device is synchronous, so these only check that it is supported.
 TVM_DLL int TVMSynchronize(int device_type, int device_id, TVMStreamHandle stream);
+TVM_DLL int TVMStreamCreate(int device_type, int device_id, TVMStreamHandle* out);
+TVM_DLL int TVMStreamFree(int device_type, int device_id, TVMStreamHandle stream);
+TVM_DLL int TVMSetStream(int device_type, int device_id, TVMStreamHandle stream);
+TVM_DLL int TVMStreamStreamSynchronize(int device_type, int device_id, TVMStreamHandle from,
+                                       TVMStreamHandle to);
 TVM_DLL int TVMObjectRetain(TVMObjectHandle object);
 TVM_DLL int TVMObjectFree(TVMObjectHandle object);
 

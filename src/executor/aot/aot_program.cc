@@ -7,6 +7,7 @@
 #include "executor/aot/repeated_outputs.h"
 #include "executor/timed_calls.h"
 #include "ferrule/metadata/metadata_module.h"
+#include "host/library.h"
 #include "memory/unique_names.h"
 
 namespace ferrule {
@@ -28,6 +29,9 @@ RuntimeBundle DescribeMemory(const Metadata& metadata) {
   const auto append = [&](const TensorInfos& tensors, SymbolCategory category, bool input,
                           bool output) {
     for (const TensorInfo& tensor : tensors) {
+      if (!tensor->is_fixed())
+        Throw(kNotImplementedError, Quote(tensor->name()),
+              " has no fixed type and shape, which an AOT model needs");
       Symbol& symbol = symbols.emplace_back(Symbol{names.Take(tensor->name()),
                                                    category,
                                                    tensor->dtype(),
@@ -67,16 +71,16 @@ class AotProgram final : public Program {
       Port port(info);
       const auto name = std::find(parameters.names.begin(), parameters.names.end(), port.name);
       if (name != parameters.names.end()) {
-        const DLTensor weight = parameters.tensors[name - parameters.names.begin()].tensor();
-        port.Check("parameter", weight);
-        port.weight = NDArray::Empty(port.shape, port.dtype);
-        port.Transfer(weight, port.weight);
+        const TensorRecord& weight = parameters.tensors[name - parameters.names.begin()];
+        port.Check("parameter", weight.tensor());
+        const bool converts = weight.dtype != port.dtype;
+        port.weight = converts ? NDArray::Empty(port.shape, port.dtype) : weight.ToArray();
+        if (converts) port.Transfer(weight.tensor(), port.weight);
       }
       inputs_.Add(std::move(port));
     }
     for (const TensorInfo& info : metadata_->outputs()) outputs_.Add(Port(info));
-    bundle_ = DescribeMemory(metadata_);
-    bundle_.CollectConstants();
+    bundle_ = AotMemory(metadata_);
   }
 
   std::unique_ptr<Runner> CreateRunner() const override {
@@ -133,6 +137,12 @@ class AotProgram final : public Program {
 };
 
 }  // namespace
+
+RuntimeBundle AotMemory(const Metadata& metadata) {
+  RuntimeBundle bundle = DescribeMemory(metadata);
+  bundle.CollectConstants(PackagedConstants(metadata->owner()));
+  return bundle;
+}
 
 ObjectPtr<Program> MakeAotProgram(const Module& code, const NamedTensors& parameters) {
   return make_object<AotProgram>(code, parameters);

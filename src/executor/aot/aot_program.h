@@ -7,6 +7,9 @@
 
 namespace ferrule {
 
+// The memory that `metadata` describes, with its constants collected.
+RuntimeBundle AotMemory(const Metadata& metadata);
+
 // A model that is one entry function, described by `get_metadata` or `get_c_metadata` in `code`
 // or its imports. `parameters` supply the inputs of the same names.
 ObjectPtr<Program> MakeAotProgram(const Module& code, const NamedTensors& parameters = {});

@@ -1,13 +1,26 @@
 #ifndef FERRULE_EXECUTOR_GLOW_GLOW_FACTORY_H_
 #define FERRULE_EXECUTOR_GLOW_GLOW_FACTORY_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/builtins.h"
 #include "executor/glow/glow_header.h"
+#include "executor/program.h"
 #include "ferrule/module/module.h"
 
 namespace ferrule {
+
+inline constexpr const char* kGlowKind = "GlowBundle";
+
+// The parts of a Glow bundle, apart from its code.
+struct GlowSource {
+  Bytes header;
+  std::string entry;  // If empty, the only one or the one named after the model.
+  std::vector<std::string> output_names;
+  Bytes weights;
+};
 
 // The `N_config` object of the dynamic API.
 struct GlowConfig {
@@ -24,21 +37,22 @@ struct GlowConfig {
   const Entry* symbols;
 };
 
-// The parts of a Glow bundle.
-struct GlowSource {
-  GlowHeader header;
+struct GlowCode {
   GlowHeader::Entry entry;
-  void* entry_address = nullptr;
+  void* address = nullptr;
   std::optional<GlowConfig> config;
-  Bytes weights;
-  std::vector<std::string> output_names;
-  ObjectRef code;  // Keeps the entry loaded.
+  ObjectRef owner;  // Keeps the entry loaded.
 };
 
-// The entry called `name`; if that is empty, the only one or the one named after the model.
-GlowHeader::Entry ChooseGlowEntry(const GlowHeader& header, std::string_view name);
+ObjectPtr<Program> MakeGlowProgram(const GlowSource& source, GlowHeader header, GlowCode code);
 
-Module MakeGlowFactory(GlowSource source);
+// For code in a module from MakePlainCodeModule.
+Module MakeGlowFactory(GlowSource source, const Module& code);
+
+// For code that is linked into the program. `config` may be null.
+Module MakeGlowFactory(GlowSource source, void* entry, const void* config);
+
+void ListGlowLoader(const AddBuiltin& add);
 
 }  // namespace ferrule
 

@@ -1,5 +1,6 @@
 #include "executor/graph/graph_factory.h"
 
+#include "core/permanent.h"
 #include "executor/executor_module.h"
 #include "executor/factory_module.h"
 #include "module/builtin_loader.h"
@@ -17,11 +18,11 @@ class GraphExecutorNode final : public ExecutorModuleNode {
 
  protected:
   std::span<const ModuleFunction> functions() const override {
-    static const auto& table = *[this] {
+    static const auto& table = [this]() -> auto& {
       const std::span<const ModuleFunction> common = ExecutorModuleNode::functions();
-      auto* rows = new std::vector(common.begin(), common.end());
-      rows->push_back(Method<&GraphExecutorNode::LoadParams>("load_params"));
-      rows->push_back(Method<&GraphExecutorNode::ShareParams>("share_params"));
+      auto& rows = MakePermanent<std::vector<ModuleFunction>>(common.begin(), common.end());
+      rows.push_back(Method<&GraphExecutorNode::LoadParams>("load_params"));
+      rows.push_back(Method<&GraphExecutorNode::ShareParams>("share_params"));
       return rows;
     }();
     return table;
@@ -71,8 +72,18 @@ class GraphFactoryNode final : public FactoryModuleNode {
 
   void SaveToBinary(dmlc::Stream* stream) override {
     BinaryWriter writer(stream);
+    NamedTensors parameters = source_.parameters;
+    if (writer.in_package()) {
+      // The block that kernels read is what is stored, and the parameters point into it.
+      writer.WriteBlock(BytesOf(program()->bundle().constants()));
+      writer.WriteStrings(source_.output_names);
+      for (size_t i = 0; i < parameters.names.size(); ++i) {
+        const int64_t port = program()->inputs().Find(parameters.names[i]);
+        if (port >= 0) parameters.tensors[i].data = BytesOf(program()->inputs()[port].weight);
+      }
+    }
     writer.WriteString(source_.json);
-    source_.parameters.WriteCountFirst(writer);
+    parameters.WriteCountFirst(writer);
     writer.WriteString(name());
   }
 
@@ -146,7 +157,13 @@ void ListGraphBuiltins(const AddBuiltin& add) {
   // The second of each pair is the name up to TVM 0.7, which SageMaker Neo's fork kept.
   for (const char* type_key : {"GraphExecutorFactory", "GraphRuntimeFactory"}) {
     AddLoader(add, type_key, [](BinaryReader& reader) {
-      GraphSource source = {reader.ReadSizedBytes(), NamedTensors::ReadCountFirst(reader)};
+      GraphSource source;
+      if (reader.in_package()) {
+        source.constants = reader.ReadBlock();
+        source.output_names = reader.ReadStrings();
+      }
+      source.json = reader.ReadSizedBytes();
+      source.parameters = NamedTensors::ReadCountFirst(reader);
       return make_object<GraphFactoryNode>(std::move(source), reader.ReadString());
     });
   }

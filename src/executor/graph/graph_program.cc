@@ -32,6 +32,7 @@ GraphProgram::GraphProgram(const GraphSource& source, const Module& code)
   FindFunctions(code);
   const std::vector<Bytes> weights = FindWeights(source, code);
   PlanMemory(weights, AssignPlaces());
+  bundle_.CollectConstants(source.constants);
   DescribePorts(weights, source.output_names);
 }
 
@@ -134,7 +135,7 @@ void GraphProgram::PlanMemory(const std::vector<Bytes>& weights, const std::vect
   }
 
   bundle_ = RuntimeBundle::FromSchedule(schedule);
-  bundle_.CollectConstants();
+
   for (size_t id = 0; id < places_.size(); ++id) {
     if (places_[id].kind == Place::kActivation) places_[id].index = bundle_.symbols()[id].offset;
   }

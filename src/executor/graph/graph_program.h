@@ -18,6 +18,7 @@ struct GraphSource {
   std::vector<std::string> output_names;  // If empty: output0, output1 and so on.
   // TVM's hook for weights that live in the code: (module, like, storage id, device) -> NDArray.
   PackedFunc lookup_linked;
+  Bytes constants = nullptr;  // From a package: the block in which the parameters lie.
 };
 
 class GraphProgram final : public Program {
