@@ -24,6 +24,10 @@ std::vector<NDArray> InputsOrRandom(const Model& model, const Settings& settings
   for (const ParsedValue& parsed :
        ParseValues(settings.inputs, slots, {.flag = "--input", .allow_missing = true})) {
     const TensorInfo& info = slots.items[inputs.size()].tensor;
+    if (!parsed.given && !info->is_fixed()) {
+      Throw(kValueError, "the input ", Quote(info->name()), " is ", info->TypeText(),
+            ", so it cannot be made up; give it with --input");
+    }
     inputs.push_back(parsed.given ? parsed.value.As<NDArray>()
                                   : RandomTensor(info->shape(), info->dtype(),
                                                  (settings.seed << 20) + inputs.size()));

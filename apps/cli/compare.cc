@@ -65,12 +65,15 @@ Differences CompareOutputs(const Side& a, const Side& b, const Tolerance& tolera
          {StrCat("A has ", a.outputs.size(), " but B has ", b.outputs.size()), 0, 0, INFINITY}}};
   }
   const Array<TensorInfo> infos = a.model->outputs();
+  const bool are_listed = a.model->knows_output_count() && b.model->knows_output_count();
+  const std::vector<size_t> paired = Pair(infos, [&](std::string_view name) {
+    return are_listed ? b.model->FindOutput(name) : std::nullopt;
+  });
   Differences differences;
-  for (const size_t i :
-       Pair(infos, [&](std::string_view name) { return b.model->FindOutput(name); })) {
-    differences.emplace_back(
-        infos[i]->name().str(),
-        CompareValues(Any(a.outputs[i]), Any(b.outputs[differences.size()]), tolerance));
+  for (size_t in_b = 0; in_b < b.outputs.size(); ++in_b) {
+    const size_t in_a = are_listed ? paired[in_b] : in_b;
+    differences.emplace_back(are_listed ? infos[in_a]->name().str() : StrCat("output", in_a),
+                             CompareValues(Any(a.outputs[in_a]), Any(b.outputs[in_b]), tolerance));
   }
   return differences;
 }
@@ -125,10 +128,12 @@ void PrintForPeople(const Side& a, const Side& b, const Differences& differences
 
 ExitStatus CompareCommand(const Settings& settings) {
   const std::vector<Module> loaded = LoadModules(settings.modules);
-  // Glow's options are for whichever of the two is a Glow bundle.
-  const auto options_for = [&](const std::string& path) {
+  // The options are for whichever of the two takes them.
+  const auto options_for = [&](const std::string& path) -> ModelOptions {
     const bool has_any = !settings.model.output_names.empty() || !settings.model.entry.empty();
-    return has_any && Inspect(path).format == "glow" ? settings.model : ModelOptions();
+    const std::string format = has_any ? Inspect(path).format : "";
+    if (format == "tvm-relax") return {.entry = settings.model.entry};
+    return format == "glow" ? settings.model : ModelOptions();
   };
   Side a(settings.path, options_for(settings.path));
   Side b(settings.other_path, options_for(settings.other_path));

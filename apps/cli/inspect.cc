@@ -21,6 +21,14 @@ Json TensorsJson(const Array<TensorInfo>& tensors) {
   Json list = Json::array();
   for (const TensorInfo& tensor : tensors) {
     Json& item = list.emplace_back(TensorJson(tensor->name(), tensor->dtype(), tensor->shape()));
+    if (!tensor->has_dtype()) item["dtype"] = "unknown";
+    for (size_t axis = 0; axis < tensor->shape().size(); ++axis) {
+      if (tensor->shape()[axis] >= 0) continue;
+      const std::string name =
+          tensor->dimension_names().empty() ? "" : tensor->dimension_names()[axis].str();
+      item["shape"][axis] = name.empty() ? "unknown" : name;
+    }
+    if (!tensor->has_rank()) item["shape"] = "unknown";
     item["quantization"] =
         tensor->quantized() ? Json{{"scale", tensor->scale()}, {"zero_point", tensor->zero_point()}}
                             : Json();
@@ -70,7 +78,8 @@ std::vector<std::string> TensorRow(std::string_view name, DataType dtype, ShapeV
 Rows TensorRows(const Array<TensorInfo>& tensors) {
   Rows rows;
   for (const TensorInfo& tensor : tensors) {
-    auto& row = rows.emplace_back(TensorRow(tensor->name(), tensor->dtype(), tensor->shape()));
+    auto& row = rows.emplace_back(std::vector{tensor->name().str(), tensor->DataTypeText(),
+                                              tensor->ShapeText(), FormatTensorType(tensor)});
     if (tensor->quantized())
       row.push_back(
           StrCat("scale ", Json(tensor->scale()).dump(), ", zero point ", tensor->zero_point()));

@@ -64,6 +64,11 @@ ExitStatus RunModel(const Model& model, const Settings& settings) {
        ParseValues(settings.inputs, Slots::ForInputs(model), {.flag = "--input"})) {
     inputs.push_back(input.value);
   }
+  if (!settings.float_outputs ||
+      !std::ranges::all_of(model.outputs(), &TensorInfoNode::is_fixed, &TensorInfo::get)) {
+    const Array<NDArray> results = model.CreateExecutor().Run(inputs);
+    return handler.Handle({results.begin(), results.end()});
+  }
   std::vector<NDArray> outputs;
   outputs.reserve(slots.items.size());
   for (const Slots::Slot& slot : slots.items)

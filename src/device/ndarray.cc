@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/compact_layout.h"
 #include "device/registered_devices.h"
 
 namespace ferrule {
@@ -39,14 +40,7 @@ struct ImportedNode final : NDArrayNode {
 template <typename Node>
 ObjectPtr<Node> MakeNode(ShapeView shape, DLDataType dtype, Device device, size_t extra = 0) {
   auto node = detail::ObjectAccess::Make<Node>(2 * shape.size_bytes() + extra);
-  auto* extents = reinterpret_cast<int64_t*>(node.get() + 1);
-  int64_t* strides = extents + shape.size();
-  int64_t stride = 1;
-  for (size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) {
-    extents[axis] = shape[axis];
-    strides[axis] = stride;
-  }
-  node->tensor = {nullptr, device, static_cast<int>(shape.size()), dtype, extents, strides, 0};
+  node->tensor = LayOutCompactly(shape, dtype, device, reinterpret_cast<int64_t*>(node.get() + 1));
   return node;
 }
 

@@ -50,6 +50,7 @@ struct Executor::State {
   Array<NDArray> Run(const Arguments& inputs, std::vector<KernelTime>* profile) {
     const Session::Turn turn(*session);
     Assign(session->program().inputs(), inputs, session->inputs);
+    if (session->producer() != nullptr) return session->Produce(profile);
     const ObjectPtr<ArrayNode>& results = FreeResults();
     for (size_t i = 0; i < session->outputs.size(); ++i) {
       session->outputs[i] = results->items()[i].As<DLTensor*>();
@@ -91,8 +92,23 @@ void Executor::Run(const Arguments& inputs, const Arguments& outputs) {
   Session& session = *state().session;
   const Session::Turn turn(session);
   Assign(session.program().inputs(), inputs, session.inputs);
-  Assign(session.program().outputs(), outputs, session.outputs);
-  session.Run(false);
+  if (session.program().knows_output_count()) {
+    Assign(session.program().outputs(), outputs, session.outputs);
+  } else {
+    session.outputs.clear();
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (!outputs[i].name.empty())
+        Throw(kValueError, "this model does not list its outputs, so give them in order");
+      session.outputs.push_back(outputs[i].tensor);
+    }
+  }
+  session.producer() != nullptr ? session.Deliver(session.Produce()) : session.Run(false);
+}
+
+void Executor::Trim() {
+  const Session::Turn turn(*state().session);
+  state_->recent_results = {};
+  state_->session->Trim();
 }
 
 std::vector<KernelTime> Executor::Profile(const Arguments& inputs) {

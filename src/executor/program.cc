@@ -13,7 +13,8 @@ Port::Port(TensorInfo described)
       name(info->raw()->name),
       dtype(info->dtype()),
       shape(info->shape()),
-      bytes(ByteSize(shape, dtype)),
+      is_fixed(info->is_fixed()),
+      bytes(is_fixed ? ByteSize(shape, dtype) : 0),
       quantization{info->scale(), info->zero_point()},
       takes_floats(quantization.Converts(dtype)) {
   InContext([&] { quantization.Check(dtype); }, [&] { return Quote(name); });
@@ -29,11 +30,14 @@ void Port::Transfer(const DLTensor& from, const DLTensor& to) const {
   converted.CopyTo(to);
 }
 
-std::string Port::Describe() const {
-  return StrCat(Quote(name), " (", DescribeTensor(dtype, shape), ")");
-}
+std::string Port::Describe() const { return StrCat(Quote(name), " (", info->TypeText(), ")"); }
 
-void Port::Refuse(std::string_view role, const DLTensor& tensor) const {
+void Port::CheckClosely(std::string_view role, const DLTensor& tensor) const {
+  const bool is_well_formed =
+      tensor.device.device_type == kDLCPU && static_cast<size_t>(tensor.ndim) <= kMaxRank;
+  const bool right_shape = is_well_formed && info->Allows(ShapeOf(tensor));
+  if (right_shape && Takes(tensor.dtype) && (ByteSize(tensor) == 0 || tensor.data != nullptr))
+    return;
   const std::string port = StrCat(role, " ", Quote(name));
   if (tensor.device.device_type != kDLCPU) {
     Throw(kValueError, port, " must be on the CPU but is on the ",
@@ -42,15 +46,28 @@ void Port::Refuse(std::string_view role, const DLTensor& tensor) const {
   if (static_cast<size_t>(tensor.ndim) > kMaxRank)
     Throw(kValueError, port, " cannot have rank ", tensor.ndim);
   const bool right_type = Takes(tensor.dtype);
-  if (right_type && shape == ShapeOf(tensor)) Throw(kValueError, port, " has null data");
+  if (right_type && right_shape) Throw(kValueError, port, " has null data");
   Throw(right_type ? kValueError : kTypeError, port, " has the wrong ",
-        right_type ? "shape" : "dtype", ": expected ", DescribeTensor(dtype, shape),
+        right_type ? "shape" : "dtype", ": expected ", info->TypeText(),
         takes_floats ? " (or float32)" : "", " but got ", DescribeTensor(tensor));
 }
 
 void CopyFirstToLast(PackedArgs args, Any* /*result*/) {
   const DLTensor& from = *args[0].As<DLTensor*>();
   std::memcpy(DataOf(*args[args.size() - 1].As<DLTensor*>()), DataOf(from), ByteSize(from));
+}
+
+ProducingRunner::ProducingRunner(const Program& program) {
+  for (const Port& port : program.inputs().all())
+    inputs_.push_back(CompactTensor(nullptr, port.shape, port.dtype));
+  for (const Port& port : program.outputs().all())
+    outputs_.push_back(CompactTensor(nullptr, port.shape, port.dtype));
+  for (const DLTensor& input : inputs_) input_pointers_.push_back(&input);
+}
+
+void ProducingRunner::Run(std::vector<KernelTime>* profile) {
+  const Array<NDArray> results = Produce(input_pointers_, profile);
+  for (size_t i = 0; i < outputs_.size(); ++i) results[i].CopyTo(outputs_[i]);
 }
 
 std::unique_ptr<Runner> Program::CreateRunnerWithWeights() const {

@@ -36,12 +36,12 @@ struct Port {
   // data on the CPU.
   void Check(std::string_view role, const DLTensor& tensor) const {
     if (!Takes(tensor.dtype) || shape != ShapeOf(tensor) || tensor.device.device_type != kDLCPU ||
-        (tensor.data == nullptr && bytes != 0)) [[unlikely]] {
-      Refuse(role, tensor);
+        (tensor.data == nullptr && bytes != 0) || !is_fixed) [[unlikely]] {
+      CheckClosely(role, tensor);
     }
   }
   bool Takes(DataType given) const {
-    return given == dtype || (takes_floats && given == DataType::Float(32));
+    return given == dtype || (takes_floats && given == DataType::Float(32)) || dtype.bits == 0;
   }
   // Copies between two tensors that pass Check, converting if one of them is of floats.
   void Transfer(const DLTensor& from, const DLTensor& to) const;
@@ -52,13 +52,14 @@ struct Port {
   std::string_view name;
   DataType dtype;
   ShapeView shape;
-  size_t bytes;
+  bool is_fixed;
+  size_t bytes;  // 0 unless it is fixed.
   Quantization quantization;
   bool takes_floats;
   NDArray weight;  // Set if this input is a weight, which all executors share.
 
  private:
-  [[noreturn]] void Refuse(std::string_view role, const DLTensor& tensor) const;
+  void CheckClosely(std::string_view role, const DLTensor& tensor) const;
 };
 
 // A program's inputs, or its outputs.
@@ -113,6 +114,31 @@ class Runner {
   virtual void Run(std::vector<KernelTime>* profile) = 0;
 };
 
+class Program;
+
+// A runner that makes its own results, whose shapes may depend on the inputs. With bound memory,
+// which needs fixed shapes, it copies them there.
+class ProducingRunner : public Runner {
+ public:
+  explicit ProducingRunner(const Program& program);
+
+  // The inputs have been checked, but may have any alignment and strides.
+  virtual Array<NDArray> Produce(std::span<const DLTensor* const> inputs,
+                                 std::vector<KernelTime>* profile) = 0;
+
+  // Frees the memory that it keeps for later runs.
+  virtual void Trim() = 0;
+
+  void BindInput(size_t index, void* data) final { inputs_[index].data = data; }
+  void BindOutput(size_t index, void* data) final { outputs_[index].data = data; }
+  void Run(std::vector<KernelTime>* profile) final;
+
+ private:
+  std::vector<DLTensor> inputs_;
+  std::vector<const DLTensor*> input_pointers_;
+  std::vector<DLTensor> outputs_;
+};
+
 // The immutable part of a model, checked and planned at load and shared by its executors.
 class Program : public Object {
  public:
@@ -129,6 +155,9 @@ class Program : public Object {
   const Ports& outputs() const { return outputs_; }
 
   const RuntimeBundle& bundle() const { return bundle_; }
+  // If not, an output whose type is unknown may turn out to be several.
+  bool knows_output_count() const { return knows_output_count_; }
+
   // Why it can be described but not run, or nothing.
   const std::string& unsupported_reason() const { return unsupported_reason_; }
 
@@ -139,6 +168,7 @@ class Program : public Object {
   Metadata metadata_;
   RuntimeBundle bundle_;
   std::string unsupported_reason_;
+  bool knows_output_count_ = true;
   Ports inputs_{"input"};
   Ports outputs_{"output"};
 };

@@ -31,21 +31,58 @@ Session::Session(ObjectPtr<Program> program, int max_threads)
       staged_inputs_(inputs.size()),
       staged_outputs_(outputs.size()) {}
 
-bool Session::IsUsableInPlace(size_t output) const {
+bool Session::OverlapsEarlierOutput(size_t output) const {
   const Ports& ports = program_->outputs();
   const DLTensor& tensor = Supplied(ports, output, outputs[output]);
+  const auto name = [&](size_t i) { return i < ports.size() ? Quote(ports[i].name) : StrCat(i); };
   bool shares_range = false;
   for (size_t other = 0; other < output; ++other) {
     if (!Overlaps(tensor, *outputs[other])) continue;
     // Strided outputs may interleave without touching; compact ones cannot both be right.
-    if (IsCompact(tensor) && IsCompact(*outputs[other])) {
-      Throw(kValueError, "outputs ", Quote(ports[other].name), " and ", Quote(ports[output].name),
-            " overlap");
-    }
+    if (IsCompact(tensor) && IsCompact(*outputs[other]))
+      Throw(kValueError, "outputs ", name(other), " and ", name(output), " overlap");
     shares_range = true;
   }
+  return shares_range;
+}
+
+Array<NDArray> Session::Produce(std::vector<KernelTime>* profile) {
+  for (size_t i = 0; i < inputs.size(); ++i) Supplied(program_->inputs(), i, inputs[i]);
+  ContextScope scope;
+  if (max_threads_ > 0) scope.current().max_threads = max_threads_;
+  Array<NDArray> results = producer_->Produce(inputs, profile);
+  if (program_->knows_output_count() && results.size() != program_->outputs().size())
+    Throw(kRuntimeError, "the model gave ", CountOf(results.size(), "result"), " but has ",
+          program_->outputs().DescribeRequired());
+  return results;
+}
+
+void Session::Deliver(const Array<NDArray>& results) {
+  if (results.size() != outputs.size())
+    Throw(kValueError, "got ", CountOf(outputs.size(), "output"), " but the model gave ",
+          results.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    OverlapsEarlierOutput(i);
+    if (results[i].dtype() == outputs[i]->dtype && results[i].shape() == ShapeOf(*outputs[i]))
+      continue;
+    Throw(kValueError, "output ", i, " is ", DescribeTensor(*outputs[i]), " but the result is ",
+          DescribeTensor(results[i]));
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) results[i].CopyTo(*outputs[i]);
+}
+
+void Session::Trim() {
+  std::ranges::fill(staged_inputs_, nullptr);
+  std::ranges::fill(staged_outputs_, nullptr);
+  if (producer_ != nullptr) producer_->Trim();
+}
+
+bool Session::IsUsableInPlace(size_t output) const {
+  if (OverlapsEarlierOutput(output)) return false;
+  const Ports& ports = program_->outputs();
+  const DLTensor& tensor = *outputs[output];
   const std::vector<size_t>& required = program_->inputs().required();
-  return !shares_range && ports[output].dtype == tensor.dtype && IsKernelReady(tensor) &&
+  return ports[output].dtype == tensor.dtype && IsKernelReady(tensor) &&
          std::none_of(required.begin(), required.end(),
                       [&](size_t i) { return Overlaps(tensor, *inputs[i]); });
 }

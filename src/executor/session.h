@@ -43,11 +43,23 @@ class Session {
   // `outputs_are_private` promises that they are kernel-ready and overlap nothing.
   void Run(bool outputs_are_private, std::vector<KernelTime>* profile = nullptr);
 
+  // Null unless the program makes its own results, which Produce gives.
+  ProducingRunner* producer() const { return producer_; }
+  Array<NDArray> Produce(std::vector<KernelTime>* profile = nullptr);
+
+  // Copies those into `outputs`, or changes nothing if one does not fit.
+  void Deliver(const Array<NDArray>& results);
+
+  // Frees the memory that is kept only to speed up later runs.
+  void Trim();
+
  private:
+  bool OverlapsEarlierOutput(size_t output) const;
   bool IsUsableInPlace(size_t output) const;
 
   ObjectPtr<Program> program_;
   std::unique_ptr<Runner> runner_;
+  ProducingRunner* producer_ = dynamic_cast<ProducingRunner*>(runner_.get());
   int max_threads_;
   // Made when first needed.
   std::vector<NDArray> staged_inputs_;

@@ -1,5 +1,7 @@
 #include "host/ffi_function.h"
 
+#include <algorithm>
+
 #include "core/foreign.h"
 #include "ferrule/core/array.h"
 #include "ferrule/device/device_api.h"
@@ -7,19 +9,25 @@
 namespace ferrule {
 namespace {
 
-bool PassesAsItIs(const AnyView& value) {
+bool IsReady(const AnyView& value) {
   if (value.Is<DLTensor*>()) return SuitsFfi(*TypeTraits<DLTensor*>::Get(value));
   return value.type_index() <= TypeIndex::kShape;
 }
 
 }  // namespace
 
-FfiArguments::FfiArguments(PackedArgs args) : views_(args.begin(), args.end()) {
-  for (AnyView& view : views_) {
-    if (PassesAsItIs(view)) continue;
-    CheckForForeign(view);
-    view = values_.emplace_back(Present(view));
+FfiArguments::FfiArguments(PackedArgs args, Borrowed borrowed) : given_(args), borrowed_(borrowed) {
+  if (std::ranges::all_of(args, [&](const AnyView& value) { return PassesAsItIs(value); })) return;
+  values_.reserve(args.size());
+  for (const AnyView& value : args) {
+    CheckForForeign(value);
+    values_.push_back(Present(value));
   }
+}
+
+bool FfiArguments::PassesAsItIs(const AnyView& value) const {
+  return IsReady(value) &&
+         (borrowed_ == kLendBorrowed || value.type_index() != TypeIndex::kTensorPointer);
 }
 
 Any FfiArguments::Present(const AnyView& value) {
@@ -38,7 +46,9 @@ Any FfiArguments::Present(const AnyView& value) {
   }
   // A view has its strides filled in and its offset folded into the address.
   NDArray view = NDArray::FromExternal(tensor, value.is_object() ? value.As<NDArray>() : nullptr);
-  return SuitsFfi(view) ? view : staged_.emplace_back(tensor).copy();
+  return SuitsFfi(view) && (value.is_object() || borrowed_ == kLendBorrowed)
+             ? view
+             : staged_.emplace_back(tensor).copy();
 }
 
 void FfiArguments::WriteBack() const {
@@ -53,7 +63,7 @@ const FfiFunction* FfiFunction::From(const PackedFunc& function) {
 void FfiFunction::Enter(const FunctionNode* self, const AnyView* args, int32_t count, Any* result) {
   const auto* function = static_cast<const FfiFunction*>(self);
   for (int32_t i = 0; i < count; ++i) {
-    if (!PassesAsItIs(args[i])) [[unlikely]]
+    if (!IsReady(args[i])) [[unlikely]]
       return function->CallWithStandIns(PackedArgs(args, count), result);
   }
   LibraryScope scope;

@@ -27,9 +27,13 @@ inline bool SuitsFfi(const DLTensor& tensor) {
 // A call's arguments, with a stand-in for each tensor that does not suit tvm-ffi code.
 class FfiArguments {
  public:
-  explicit FfiArguments(PackedArgs args);
+  enum Borrowed : uint8_t { kLendBorrowed, kOwnBorrowed };
 
-  PackedArgs get() const { return {views_.data(), views_.size()}; }
+  explicit FfiArguments(PackedArgs args, Borrowed borrowed = kLendBorrowed);
+
+  PackedArgs get() const {
+    return values_.empty() ? given_ : PackedArgs(values_.data(), values_.size());
+  }
 
   // Call it after the callee has returned.
   void WriteBack() const;
@@ -37,8 +41,11 @@ class FfiArguments {
  private:
   Any Present(const AnyView& value);
 
-  std::vector<Any> values_;
-  std::vector<AnyView> views_;
+  bool PassesAsItIs(const AnyView& value) const;
+
+  PackedArgs given_;
+  Borrowed borrowed_;
+  std::vector<Any> values_;  // Empty if all can pass as they are.
   std::vector<StagedTensor> staged_;
 };
 

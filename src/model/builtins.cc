@@ -1,6 +1,7 @@
 #include "executor/aot/aot_factory.h"
 #include "executor/glow/glow_factory.h"
 #include "executor/graph/graph_factory.h"
+#include "executor/vm/vm_factory.h"
 #include "metadata/core_builtins.h"
 #include "model/cpu_operator.h"
 #include "model/open_model.h"
@@ -17,6 +18,7 @@ void ListBuiltins(const AddBuiltin& add) {
   ListCoreBuiltins(add);
   ListAotBuiltins(add);
   ListGraphBuiltins(add);
+  vm::ListVmBuiltins(add);
   ListGlowLoader(add);
   ListNpuLoader(add);
   ListEthosUDriver(add);

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "executor/factory_module.h"
+#include "executor/vm/vm_factory.h"
 #include "model/open_model.h"
 
 namespace ferrule {
@@ -47,7 +48,7 @@ std::string FormatOf(const Module& root, bool is_model) {
   if (kind == "GraphExecutorFactory") return "tvm-graph";
   if (kind == "GlowBundle") return "glow";
   if (kind == "pipeline" || kind == "npu" || kind == "tvn") return std::string(kind);
-  if (kind == "relax.VMExecutable") return "tvm-relax";
+  if (kind == vm::kExecutableKind) return "tvm-relax";
   if (is_model || kind == "AotExecutorFactory") return "tvm-aot";
   return kind == kLibraryKind || kind == "const_loader" || kind == "metadata_module"
              ? "kernel-library"

@@ -5,6 +5,7 @@
 #include "executor/factory_module.h"
 #include "executor/glow/glow_factory.h"
 #include "executor/session.h"
+#include "executor/vm/vm_factory.h"
 #include "ferrule/device/thread_pool.h"
 #include "model/open_model.h"
 
@@ -57,9 +58,11 @@ Model Model::FromModule(const Module& root, const ModelOptions& options) {
     Throw(kValueError, "max_threads must be from 0 to ", kMaxThreads, ", not ",
           options.max_threads);
   }
-  const ObjectPtr<Program> program = RequireProgram(root);
-  CheckRunnable(root, *program);
-  return {root, program, options.max_threads};
+  const Module with_entry = options.entry.empty() ? nullptr : vm::WithEntry(root, options.entry);
+  const Module& chosen = with_entry ? with_entry : root;
+  const ObjectPtr<Program> program = RequireProgram(chosen);
+  CheckRunnable(chosen, *program);
+  return {chosen, program, options.max_threads};
 }
 
 Model Model::FromGlow(const LinkedGlowBundle& bundle, const ModelOptions& options) {
@@ -86,6 +89,8 @@ std::optional<size_t> Model::FindInput(std::string_view name) const {
 std::optional<size_t> Model::FindOutput(std::string_view name) const {
   return program().outputs().FindRequired(name);
 }
+bool Model::knows_output_count() const { return program().knows_output_count(); }
+
 Metadata Model::metadata() const { return program().metadata(); }
 const RuntimeBundle& Model::bundle() const { return program().bundle(); }
 

@@ -8,6 +8,7 @@
 #include "executor/glow/glow_factory.h"
 #include "executor/graph/graph_factory.h"
 #include "executor/graph/json.h"
+#include "executor/vm/vm_factory.h"
 #include "ferrule/core/registry.h"
 #include "model/manifest.h"
 #include "model/model_files.h"
@@ -180,12 +181,16 @@ class Opener {
 OpenedModel OpenModel(const std::string& path, const ModelOptions& options, Loading& loading,
                       const FileSource& source) {
   OpenedModel model = Opener(path, options, loading, source).Open();
+  if (!options.entry.empty() && options.output_names.empty()) {
+    if (Module chosen = vm::WithEntry(model.root, options.entry)) return {model.container, chosen};
+  }
   const bool is_glow = std::string_view(model.root->type_key()) == kGlowKind;
   const bool chooses = !options.output_names.empty() || !options.entry.empty();
   if (chooses && is_glow && model.container == kPackageContainer)
     Throw(kValueError, "a Glow bundle's output names and entry are chosen when it is packed");
   if (chooses && !is_glow)
-    Throw(kValueError, "output names and an entry can be chosen only for a Glow bundle");
+    Throw(kValueError,
+          "output names can be chosen only for a Glow bundle, and an entry also for a Relax model");
   return model;
 }
 

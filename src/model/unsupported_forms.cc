@@ -58,6 +58,10 @@ void RefuseCInterface(const Module& library) {
 
 void ListRefusingLoaders(const AddBuiltin& add) {
   AddLoader(add, "VMExecutable", [](BinaryReader& /*reader*/) -> Module { RefuseRelayVm(); });
+  AddLoader(add, "relax.Executable", [](BinaryReader& /*reader*/) -> Module {
+    Throw(kNotImplementedError,
+          "this is a Relax model from classic TVM; compile it again with TVM 0.22 or later");
+  });
 }
 
 }  // namespace ferrule

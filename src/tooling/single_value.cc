@@ -28,21 +28,21 @@ bool Accepts(const Slot& slot, const Any& value) {
 void CheckFits(const TensorInfo& wanted, DataType dtype, ShapeView shape, bool from_file) {
   const bool converts =
       dtype == DataType::Float(32) && Quantization{wanted->scale()}.Converts(wanted->dtype());
-  if ((dtype == wanted->dtype() || converts) && shape == wanted->shape()) return;
+  const bool right_type = dtype == wanted->dtype() || converts || !wanted->has_dtype();
+  if (right_type && wanted->Allows(shape)) return;
   if (converts) dtype = wanted->dtype();
   std::string advice;
-  if (dtype != wanted->dtype() && from_file) {
+  if (!right_type && from_file) {
     const std::string name = wanted->dtype().name();
     const bool in_numpy =
         wanted->dtype().code != DataType::kBFloat && wanted->dtype().code <= DataType::kBool;
     advice = StrCat("; convert it with array.astype(", in_numpy ? Quote(name) : "ml_dtypes." + name,
                     ")");
   }
-  Throw(dtype != wanted->dtype() ? kTypeError : kValueError, Quote(wanted->name()),
-        " has the wrong ", dtype != wanted->dtype() ? "dtype" : "shape", ": expected ",
-        FormatTensorType(wanted->dtype(), wanted->shape()), " (",
-        DescribeTensor(wanted->dtype(), wanted->shape()), ") but got ",
-        FormatTensorType(dtype, shape), " (", DescribeTensor(dtype, shape), ")", advice);
+  Throw(right_type ? kValueError : kTypeError, Quote(wanted->name()), " has the wrong ",
+        right_type ? "shape" : "dtype", ": expected ", FormatTensorType(wanted), " (",
+        wanted->TypeText(), ") but got ", FormatTensorType(dtype, shape), " (",
+        DescribeTensor(dtype, shape), ")", advice);
 }
 
 // `i32=12` is how both a scalar and a tensor of rank 0 are written; the slot decides.
@@ -69,6 +69,10 @@ Any ParseUntyped(std::string_view text, const Slot& slot) {
           slot.tensor ? ", nor one of the model's names" : "");
   }
   if (slot.tensor) {
+    if (!slot.tensor->is_fixed()) {
+      Throw(kValueError, Quote(slot.tensor->name()), " is ", slot.tensor->TypeText(),
+            ", so its items need a shape and type in front, as in 2x3xf32=...");
+    }
     const ShapeView shape = slot.tensor->shape();
     return ParseTensorItems({slot.tensor->dtype(), {shape.begin(), shape.end()}}, text);
   }

@@ -20,11 +20,15 @@ Slots Slots::ForInputs(const Model& model) {
 }
 
 Slots Slots::ForOutputs(const Model& model, bool as_floats) {
+  if (!model.knows_output_count()) return {"output"};
   MetadataBuilder builder("outputs");
   for (const TensorInfo& output : model.outputs()) {
     const bool converted = as_floats && Quantization{output->scale()}.Converts(output->dtype());
-    builder.AddTensor(MetadataBuilder::kOutput, output->name(),
-                      converted ? DataType::Float(32) : output->dtype(), output->shape());
+    MetadataBuilder::Tensor described = {output->name().str(),
+                                         converted ? DataType::Float(32) : output->dtype(),
+                                         {output->shape().begin(), output->shape().end()}};
+    described.has_rank = output->has_rank();
+    builder.AddTensor(MetadataBuilder::kOutput, described);
   }
   const TensorInfos outputs = builder.Finish()->outputs();
   Slots slots = ForTensors("output", {outputs.begin(), outputs.end()});
@@ -44,8 +48,8 @@ Slots Slots::ForArguments(const PackedFunc& function) {
 std::string Slots::Describe() const {
   if (items.empty() || !items.front().tensor) return CountOf(items.size(), noun);
   return StrCat(CountOf(items.size(), noun), ": ", Join(items, [](const Slot& slot) {
-                  return StrCat(Quote(slot.tensor->name()), " (",
-                                FormatTensorType(slot.tensor->dtype(), slot.tensor->shape()), ")");
+                  return StrCat(Quote(slot.tensor->name()), " (", FormatTensorType(slot.tensor),
+                                ")");
                 }));
 }
 

@@ -141,8 +141,13 @@ std::optional<TensorType> TensorType::Parse(std::string_view text) {
 
 std::string FormatTensorType(DataType dtype, ShapeView shape) {
   std::string text;
-  for (const int64_t extent : shape) text += StrCat(extent, "x");
+  for (const int64_t extent : shape) text += extent >= 0 ? StrCat(extent, "x") : "?x";
   return text + FormatElementType(dtype);
+}
+
+std::string FormatTensorType(const TensorInfo& info) {
+  return info->has_dtype() && info->has_rank() ? FormatTensorType(info->dtype(), info->shape())
+                                               : "unknown";
 }
 
 NDArray ParseTensorItems(const TensorType& type, std::string_view items) {

@@ -78,6 +78,9 @@ class FERRULE_API Executor {
   // Runs once and times each call that the executor makes.
   std::vector<KernelTime> Profile(const Arguments& inputs);
 
+  // Frees the memory that is kept only to speed up later runs, as after an unusually large input.
+  void Trim();
+
  private:
   struct State;
 

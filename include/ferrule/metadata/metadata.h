@@ -158,6 +158,7 @@ class FERRULE_API TensorInfoNode final : public MetadataBaseNode {
   // "[1, seq, 384]", or "[unknown]".
   std::string ShapeText() const;
   std::string DataTypeText() const { return has_dtype() ? dtype().name() : "unknown"; }
+  std::string TypeText() const { return DataTypeText() + ShapeText(); }
 
   bool quantized() const { return scale() != 0; }
   double scale() const { return details_->scale; }

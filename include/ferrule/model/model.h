@@ -23,9 +23,9 @@ struct ModelOptions {
   // The most threads that one run of this model may use; 0 leaves it to the pool.
   int max_threads = 0;
 
-  // For a Glow bundle: which placeholders are outputs, if it has more than two,
+  // For a Glow bundle: which placeholders are outputs, if it has more than two.
   std::vector<std::string> output_names;
-  // and which function to run, if it has several.
+  // For a Glow bundle or a Relax model: which function to run, if it has several.
   std::string entry;
 };
 
@@ -72,6 +72,9 @@ class FERRULE_API Model {
   // In the order that Executor::Run takes and gives them. Weights are not inputs.
   Array<TensorInfo> inputs() const;
   Array<TensorInfo> outputs() const;
+  // If not, as for some Relax models, an output of unknown type may turn out to be several.
+  bool knows_output_count() const;
+
   // The position in those lists.
   std::optional<size_t> FindInput(std::string_view name) const;
   std::optional<size_t> FindOutput(std::string_view name) const;

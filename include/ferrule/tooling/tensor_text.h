@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ferrule/device/ndarray.h"
+#include "ferrule/metadata/metadata.h"
 
 namespace ferrule {
 
@@ -28,6 +29,9 @@ struct FERRULE_API TensorType {
 
 // "2x3xf32".
 FERRULE_API std::string FormatTensorType(DataType dtype, ShapeView shape);
+
+// The same with ? for an extent that varies; "unknown" if the type or the rank is.
+FERRULE_API std::string FormatTensorType(const TensorInfo& info);
 
 // The part after the `=`. No items give zeros, and one fills the tensor.
 FERRULE_API NDArray ParseTensorItems(const TensorType& type, std::string_view items);

@@ -1,0 +1,153 @@
+#include "executor/vm/machine.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "executor/timed_calls.h"
+#include "host/ffi_function.h"
+
+namespace ferrule::vm {
+namespace {
+
+constexpr int kMaxCallDepth = 2000;
+
+constinit thread_local Machine* current = nullptr;
+constinit thread_local int depth = 0;
+
+// One call's registers.
+class Frame {
+ public:
+  Frame(size_t count, PackedArgs args) : storage_(count) {
+    if (depth == kMaxCallDepth)
+      Throw(kRuntimeError, "calls nest past the limit of ", kMaxCallDepth);
+    std::ranges::uninitialized_value_construct(storage_.items);
+    std::ranges::copy(args, storage_.items.begin());
+    ++depth;
+  }
+  Frame(const Frame&) = delete;
+  ~Frame() {
+    --depth;
+    std::ranges::destroy(storage_.items);
+  }
+
+  Any* registers() const { return storage_.items.data(); }
+
+ private:
+  Scratch<Any> storage_;
+};
+
+// It holds the code and not the machine, so it works after that is gone, and on any thread.
+PackedFunc MakeClosure(const ObjectPtr<Code>& code, size_t function) {
+  return [code, function](PackedArgs args, Any* result) {
+    const bool is_inside = current != nullptr && &current->code() == code.get();
+    *result =
+        is_inside ? current->Call(function, args) : Machine(code).CallFromOutside(function, args);
+  };
+}
+
+}  // namespace
+
+Machine::Turn::Turn(Machine& machine, std::vector<KernelTime>* profile)
+    : outer_(std::exchange(current, &machine)), use_(machine.pool_) {
+  machine.profile_ = profile;
+}
+
+Machine::Turn::~Turn() { current = outer_; }
+
+Machine::Machine(ObjectPtr<Code> code) : code_(std::move(code)) {
+  for (const Function& function : executable_.functions) {
+    const size_t index = functions_.size();
+    functions_.emplace_back(function.kind == Function::kExternal ? code_->callees[index]
+                                                                 : MakeClosure(code_, index));
+  }
+}
+
+Any Machine::Call(size_t index, PackedArgs args) {
+  const Function& function = executable_.functions[index];
+  if (std::ssize(args) != function.arity) {
+    Throw(kTypeError, Quote(function.name), " takes ", CountOf(function.arity, "argument"), " (",
+          Join(function.parameters, Escape), ") but got ", args.size());
+  }
+  const Frame frame(function.registers, args);
+  if (function.kind == Function::kBytecode) return Interpret(function, frame.registers());
+  void* constants = const_cast<Any*>(code_->image->constants.data());
+  TimeInto(profile_, function.name, [&] {
+    code_->callees[index](static_cast<void*>(this), static_cast<void*>(frame.registers()),
+                          constants, static_cast<void*>(functions_.data()));
+  });
+  return std::move(frame.registers()[function.arity]);
+}
+
+Any Machine::Interpret(const Function& function, Any* registers) {
+  const Instruction* const code = executable_.instructions.data();
+  const Scratch<AnyView> args(function.most_operands);
+  Any none;
+  for (const Instruction* next = code + function.first;;) {
+    const Instruction& instruction = *next++;
+    if (instruction.opcode == Instruction::kCall) [[likely]] {
+      Execute(instruction, registers, args.items.data());
+      continue;
+    }
+    Any& value = instruction.reg != kVoidRegister ? registers[instruction.reg] : none;
+    if (instruction.opcode == Instruction::kReturn) return std::move(value);
+    if (instruction.opcode == Instruction::kJump || value.As<int64_t>() == 0)
+      next = code + instruction.target;
+  }
+}
+
+inline void Machine::Execute(const Instruction& call, Any* registers, AnyView* args) {
+  const size_t count = call.operands.size();
+  for (size_t i = 0; i < count; ++i) {
+    const auto [kind, value] = call.operands[i];
+    AnyView& argument = args[i];
+    if (kind == Operand::kRegister) {
+      argument = registers[value];
+    } else if (kind == Operand::kConstant) {
+      argument = code_->image->constants[value];
+    } else if (kind == Operand::kImmediate) {
+      argument = TypeTraits<int64_t>::Make(value);
+    } else if (kind == Operand::kFunction) {
+      argument = functions_[value];
+    } else {
+      argument = kind == Operand::kMachine ? TypeTraits<void*>::Make(this) : AnyView();
+    }
+  }
+  const FunctionNode* callee = TypeTraits<PackedFunc>::GetNode(functions_[call.target]);
+  Any result;
+  const auto enter = [&] {
+    callee->throwing_entry(callee, args, static_cast<int32_t>(count), &result);
+  };
+  if (profile_ == nullptr || executable_.functions[call.target].kind != Function::kExternal)
+      [[likely]] {
+    enter();
+  } else {
+    TimeInto(profile_, executable_.functions[call.target].name, enter);
+  }
+  if (call.reg != kVoidRegister) registers[call.reg] = std::move(result);
+}
+
+bool Machine::IsConstant(const DLTensor& tensor) const {
+  const NDArray& block = code_->image->bundle.constants();
+  return block && Overlaps(tensor, block);
+}
+
+Any Machine::WithoutConstants(const Any& value) const {
+  if (value.Is<NDArray>() && IsConstant(*value.As<DLTensor*>()))
+    return PooledCopy(*value.As<DLTensor*>());
+  if (value.type_index() != TypeIndex::kArray) return value;
+  const std::span<const Any> items = TypeTraits<Array<Any>>::GetNode(value)->items();
+  Array<Any> copy(PooledArray(items.size()));
+  for (const Any& item : items) copy.push_back(WithoutConstants(item));
+  return copy;
+}
+
+Any Machine::CallFromOutside(size_t function, PackedArgs args) {
+  const Turn turn(*this);
+  // A result may be a view of an argument, so borrowed tensors are copied too.
+  const FfiArguments presented(args, FfiArguments::kOwnBorrowed);
+  const Any result = Call(function, presented.get());
+  presented.WriteBack();
+  return WithoutConstants(result);
+}
+
+}  // namespace ferrule::vm
