@@ -27,6 +27,12 @@ endif()
 add_executable(run_repeatedly npu/run_repeatedly.cc)
 target_link_libraries(run_repeatedly PRIVATE ferrule::ferrule)
 
+add_executable(count_allocations relax/count_allocations.cc support/support.cc)
+ferrule_own_code(count_allocations)
+target_include_directories(count_allocations PRIVATE .)
+target_compile_definitions(count_allocations PRIVATE FERRULE_FIXTURES="")
+target_link_libraries(count_allocations PRIVATE ferrule::tooling GTest::gmock)
+
 add_subdirectory(fixtures)
 add_subdirectory(embedding)
 

@@ -4,6 +4,8 @@ set(FERRULE_TVM_FFI_DIR "" CACHE PATH "The tvm_ffi Python package, to time besid
 ferrule_add_model(bench_kernels kernels.c)
 target_compile_definitions(bench_kernels PRIVATE NAME=identity)
 
+ferrule_add_model(bench_ffi_kernels ffi_kernels.c)
+
 # Shared libraries on both sides, as tvm-ffi has no other.
 add_executable(core_bench core_bench.cc)
 target_link_libraries(core_bench PRIVATE ferrule::core_shared benchmark::benchmark)
@@ -36,4 +38,4 @@ endforeach()
 
 set(programs core_bench model_bench graph_tool)
 set_target_properties(${programs} PROPERTIES EXCLUDE_FROM_ALL ON)
-add_custom_target(benchmarks DEPENDS ${programs})
+add_custom_target(benchmarks DEPENDS ${programs} bench_ffi_kernels digits)

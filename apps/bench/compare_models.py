@@ -1,10 +1,13 @@
 """Loading and running real models, beside classic TVM's runtime."""
 
+import contextlib
+import json
 import lzma
 import os
 import shutil
 import statistics
 import subprocess
+import sys
 from pathlib import Path
 
 from measure import Setup, heading, row, run_json, seconds, size
@@ -77,6 +80,51 @@ class Comparison:
         return ours, theirs[0] if theirs else None
 
 
+def memory_of_processes(package: Path, count: int) -> list[dict[str, int]]:
+    """What loading and running adds to each of several processes that are alive together."""
+    script = [sys.executable, str(Path(__file__).with_name("hold_model.py")), str(package)]
+    with contextlib.ExitStack() as stack:
+        holders = [
+            stack.enter_context(
+                subprocess.Popen(script, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+            )
+            for _ in range(count)
+        ]
+        for _ in range(2):
+            # The first answer says that it has run, and the second comes once all have.
+            answers = []
+            for holder in holders:
+                assert holder.stdin is not None and holder.stdout is not None
+                holder.stdin.write(b"\n")
+                answers.append(json.loads(holder.stdout.readline()))
+        return answers
+
+
+def compare_package(setup: Setup, comparison: Comparison, name: str, folder: Path) -> None:
+    package = folder / "model.frl"
+    subprocess.run(
+        [setup.program("ferrule"), "pack", folder / "model.so", "-o", package], check=True
+    )
+    row(f"{name}: load, checksum included", *comparison.load(folder, 15)["load"])
+    processes = memory_of_processes(package, 8)
+    row(
+        f"{name}: anonymous and memfd memory",
+        max(p["private"] for p in processes),
+        None,
+        "activations included",
+        size,
+    )
+    held = sum(p["share_of_package"] for p in processes)
+    row(
+        f"{name}: held by eight processes",
+        held,
+        None,
+        f"{held / WEIGHT_BYTES:.2f} times the weights",
+        size,
+    )
+    package.unlink()
+
+
 def compare(setup: Setup) -> None:
     if setup.corpus is None:
         print("\nSkipped the models: FERRULE_CORPUS is not set.")
@@ -109,6 +157,9 @@ def compare(setup: Setup) -> None:
             f"{loads['peak'][0] / WEIGHT_BYTES:.2f} times the weights",
             size,
         )
+
+    for name, key in [("graph", "large_graph_96mb"), ("AOT", "large_aot_usmp_96mb")]:
+        compare_package(setup, comparison, f"96 MiB {name} model, packed", models[key])
 
     chain = models["graph_chain200"]
     row("200-node graph: load", *comparison.load(chain, 51)["load"])

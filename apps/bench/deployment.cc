@@ -101,9 +101,10 @@ class ClassicTvm {
 Load PrepareToLoad(const std::string& runtime, const std::string& folder) {
   const std::vector<NDArray> inputs = ReadInputs(folder);
   if (runtime == "ferrule") {
+    const bool is_packed = std::filesystem::exists(folder + "/model.frl");
     return [=] {
       const auto executor = std::make_shared<ferrule::Executor>(
-          ferrule::Model::Load(folder + "/model.so").CreateExecutor());
+          ferrule::Model::Load(folder + (is_packed ? "/model.frl" : "/model.so")).CreateExecutor());
       return [=]() -> Run { return [=] { executor->Run(inputs); }; };
     };
   }

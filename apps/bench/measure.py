@@ -1,11 +1,14 @@
 """What the comparisons share: running programs, timing them, and printing rows."""
 
+import importlib.util
 import json
 import statistics
 import subprocess
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,10 +37,38 @@ def wall_time(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def median_times(commands: Sequence[Command], rounds: int) -> list[float]:
+def median_of_turns(measures: Sequence[Callable[[], float]], rounds: int) -> list[float]:
     """Takes turns, so that a busy moment on the machine falls on all alike."""
-    times = [[wall_time(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    samples = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def median_times(commands: Sequence[Command], rounds: int) -> list[float]:
+    return median_of_turns([partial(wall_time, command) for command in commands], rounds)
+
+
+def time_statements(
+    statements: str | list[str], sides: list[dict[str, Any]]
+) -> tuple[float, float]:
+    """Our side's and the peer's statement, each with its own local variables."""
+
+    def measure(statement: str, names: dict[str, Any]) -> Callable[[], float]:
+        timer = timeit.Timer(
+            statement, f"{', '.join(names)}, = given", globals={"given": names.values()}
+        )
+        number = max(1, int(0.02 / (timer.timeit(100) / 100)))
+        return lambda: timer.timeit(number) / number
+
+    texts = [statements] * 2 if isinstance(statements, str) else statements
+    ours, theirs = median_of_turns(list(map(measure, texts, sides)), 15)
+    return ours, theirs
+
+
+def is_installed(name: str) -> bool:
+    found = importlib.util.find_spec(name) is not None
+    if not found:
+        print(f"\nSkipped what needs {name}, which is not installed.")
+    return found
 
 
 def seconds(value: float) -> str:

@@ -10,12 +10,16 @@ import compare_core
 import compare_models
 import compare_npu
 import compare_planner
+import compare_python
+import compare_relax
 from measure import Setup
 
 PARTS = {
     "core": compare_core.compare,
     "cli": compare_cli.compare,
     "models": compare_models.compare,
+    "python": compare_python.compare,
+    "relax": compare_relax.compare,
     "planner": compare_planner.compare,
     "npu": compare_npu.compare,
 }

@@ -2,7 +2,6 @@
 // hidden, and a static link takes this file only if something refers to them.
 #include "host/host_symbols.h"
 #include "tvm/ffi/extra/c_env_api.h"
-#include "tvm/runtime/c_backend_api.h"
 
 #define FERRULE_FORWARD(name, parameters, ...)                                                   \
   name parameters {                                                                              \
@@ -12,6 +11,7 @@
   }
 
 // clang-format off
+extern "C" {
 int FERRULE_FORWARD(TVMFFIFunctionCall,
                     (TVMFFIObjectHandle function, TVMFFIAny* args, int32_t count, TVMFFIAny* result),
                     function, args, count, result)
@@ -31,4 +31,5 @@ int FERRULE_FORWARD(TVMBackendAnyListSetPackedArg, (void* list, int index, void*
 int FERRULE_FORWARD(TVMBackendAnyListResetItem, (void* list, int index), list, index)
 int FERRULE_FORWARD(TVMBackendAnyListMoveFromPackedReturn,
                     (void* list, int index, void* args, int position), list, index, args, position)
-    // clang-format on
+    }
+// clang-format on

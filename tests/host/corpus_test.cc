@@ -10,6 +10,9 @@ class RealKernels : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (CorpusRoot().empty()) GTEST_SKIP() << "FERRULE_CORPUS is not set";
+#if !defined(__x86_64__)
+    GTEST_SKIP() << "these kernels are built for x86-64";
+#endif
   }
   void TearDown() override { SetNumThreads(0); }
 

@@ -194,7 +194,7 @@ class FERRULE_API ConstantInfoNode final : public MetadataBaseNode {
   FERRULE_OBJECT(ConstantInfoNode, MetadataBaseNode, "metadata.ConstantInfo",
                  Field<&ConstantInfoNode::name_hint>("name_hint"),
                  Field<&ConstantInfoNode::byte_offset>("byte_offset"),
-                 Field<&ConstantInfoNode::data>("data"));
+                 Field<&ConstantInfoNode::CopyData>("data"));
 
   ConstantInfoNode(const TVMConstantInfo* raw, ObjectRef owner)
       : MetadataBaseNode(std::move(owner)), raw_(raw) {}
@@ -209,6 +209,9 @@ class FERRULE_API ConstantInfoNode final : public MetadataBaseNode {
   NDArray data() const;
 
  private:
+  // Whoever reads a field does not know that they must not write to it.
+  NDArray CopyData() const { return NDArray::CopyOf(data()); }
+
   const TVMConstantInfo* raw_;
 };
 

@@ -28,22 +28,28 @@ std::vector<std::string_view> SplitArguments(std::string_view text) {
   return arguments;
 }
 
+// "n * T.int64(4)" becomes "n * 4".
+std::string WithoutCasts(std::string_view expression) {
+  constexpr std::string_view kCast = "T.int64(";
+  constexpr size_t kLongest = 200;
+  std::string text(expression.substr(0, kLongest));
+  for (size_t at = text.find(kCast); at != std::string::npos; at = text.find(kCast)) {
+    if (const size_t close = text.find(')', at); close != std::string::npos) text.erase(close, 1);
+    text.erase(at, kCast.size());
+  }
+  return text;
+}
+
 void ReadExtents(std::string_view list, ValueType& type) {
   const std::vector<std::string_view> items = SplitArguments(list);
   if (items.size() > kMaxRank) return;
   type.extents.emplace();
   type.names.clear();
   for (const std::string_view item : items) {
-    const std::optional<uint32_t> extent = ParseNumber<uint32_t>(item);
+    const std::string name = WithoutCasts(Unquote(item));
+    const std::optional<uint32_t> extent = ParseNumber<uint32_t>(name);
     type.extents->push_back(extent ? int64_t{*extent} : -1);
-    // "n * T.int64(4)" reads better as "n * 4".
-    std::string& name = type.names.emplace_back(extent ? "" : Unquote(item).substr(0, 200));
-    constexpr std::string_view kCast = "T.int64(";
-    for (size_t at = name.find(kCast); at != std::string::npos; at = name.find(kCast)) {
-      const size_t close = name.find(')', at);
-      if (close != std::string::npos) name.erase(close, 1);
-      name.erase(at, kCast.size());
-    }
+    type.names.push_back(extent ? "" : name);
   }
 }
 

@@ -13,11 +13,6 @@ int TVMFFIEnvModLookupFromImports(TVMFFIObjectHandle context, const char* name,
                                   TVMFFIObjectHandle* out);
 int TVMFFIEnvModRegisterSystemLibSymbol(const char* name, void* address);
 
-// For Relax functions in compiled mode. `list` and `args` are arrays of TVMFFIAny.
-int TVMBackendAnyListSetPackedArg(void* list, int index, void* args, int position);
-int TVMBackendAnyListResetItem(void* list, int index);
-int TVMBackendAnyListMoveFromPackedReturn(void* list, int index, void* args, int position);
-
 #ifdef __cplusplus
 }
 #endif

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("FERRULE_BUILD", "build")
 
 settings.register_profile(
@@ -74,3 +74,9 @@ def corpus():
 @pytest.fixture(autouse=True)
 def _work_in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
+    """For tests in which `ferrule` is the Python package."""
+    return Ferrule()

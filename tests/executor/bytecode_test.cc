@@ -1,0 +1,116 @@
+// Hand-assembled Relax bytecode, for what the real compiler never writes.
+#include "executor/vm/bytecode.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "executor/vm/block_pool.h"
+#include "ferrule/ferrule.h"
+#include "support/expect.h"
+#include "support/support.h"
+
+namespace ferrule::testing {
+namespace {
+
+using vm::Function;
+
+constexpr int64_t Immediate(int64_t value) { return int64_t{1} << 56 | value; }
+constexpr int64_t Constant(int64_t index) { return int64_t{2} << 56 | index; }
+
+// main(x) takes x's length from the heap and makes a tensor that long.
+vm::Executable Sample() {
+  enum : int64_t { kHeap = 1, kMatch, kShape, kStorage, kTensor };
+  const std::vector<std::vector<int64_t>> code = {
+      {1, 1, kHeap, 2, vm::kVoidRegister + 1, Immediate(1)},
+      {1, vm::kVoidRegister, kMatch, 6, 0, 1, Immediate(1), Immediate(1), Immediate(0),
+       vm::kVoidRegister},
+      {1, 2, kShape, 4, 1, Immediate(1), Immediate(1), Immediate(0)},
+      {1, 3, kStorage, 4, vm::kVoidRegister + 1, 2, Immediate(0), Constant(0)},
+      {3, 1},
+      {1, 3, kTensor, 4, 3, Immediate(0), 2, Constant(0)},
+      {2, 3}};
+  vm::Executable executable;
+  executable.functions = {{Function::kBytecode, "main", 0, std::ssize(code), 1, 4, {"x"}}};
+  for (const char* name :
+       {"alloc_shape_heap", "match_shape", "make_shape", "alloc_storage", "alloc_tensor"})
+    executable.functions.push_back({Function::kExternal, StrCat("vm.builtin.", name)});
+  executable.constants = {DataType::Float(32)};
+  for (const auto& words : code) {
+    executable.offsets.push_back(std::ssize(executable.words));
+    executable.words.insert(executable.words.end(), words.begin(), words.end());
+  }
+  return executable;
+}
+
+Model Load(const vm::Executable& executable) {
+  const Bytes stored(WriteToString([&](dmlc::Stream* stream) {
+    BinaryWriter writer(stream);
+    executable.Write(writer);
+  }));
+  return Model::FromModule(
+      Module::LoadFromBinary("relax.VMExecutable", BinaryReader(stored).stream()));
+}
+
+vm::Executable WithWord(size_t instruction, size_t word, int64_t value) {
+  vm::Executable executable = Sample();
+  executable.words[executable.offsets[instruction] + word] = value;
+  return executable;
+}
+
+TEST(Bytecode, TheSampleRuns) {
+  EXPECT_EQ(Load(Sample()).CreateExecutor().Run({Floats({1, 2, 3})})[0].shape(), ShapeView{3});
+}
+
+TEST(Bytecode, EveryIndexIsCheckedAtLoad) {
+  EXPECT_ERROR(Load(WithWord(0, 0, 9)), "unknown opcode 9");
+  EXPECT_ERROR(Load(WithWord(0, 1, 4)), "instruction 0: it uses register 4 of 4");
+  EXPECT_ERROR(Load(WithWord(0, 2, -1)), "function -1 of 6");
+  EXPECT_ERROR(Load(WithWord(0, 2, 0)), "it gives 'main' 2 arguments");
+  EXPECT_ERROR(Load(WithWord(0, 3, int64_t{1} << 40)), "cut short");
+  EXPECT_ERROR(Load(WithWord(3, 7, Constant(1))), "constant 1 of 1");
+  EXPECT_ERROR(Load(WithWord(4, 1, 3)), "jumps out");
+  vm::Executable endless = Sample();
+  --endless.functions[0].end;
+  EXPECT_ERROR(Load(endless), "runs past its end");
+}
+
+TEST(Bytecode, BuiltInsCheckWhatIsKnownOnlyInARun) {
+  const auto run = [](const vm::Executable& code) {
+    return Load(code).CreateExecutor().Run({Floats({1})});
+  };
+  EXPECT_ERROR(run(WithWord(1, 8, Immediate(1))), "it uses size 1 of int64[1]");
+  EXPECT_ERROR(run(WithWord(5, 5, Immediate(4))), "does not fit its storage");
+}
+
+TEST(Bytecode, AnyChangedWordRunsOrIsRefused) {
+  std::mt19937 random(1);
+  int runs = 0;
+  for (int round = 0; round < 3000; ++round) {
+    vm::Executable executable = Sample();
+    const size_t at = random() % executable.words.size();
+    executable.words[at] = static_cast<int64_t>(random() % 4) << 56 | (random() % 6 + 1);
+    runs += ErrorOf([&] { Load(executable).CreateExecutor().Run({Floats({1, 2})}); }) ==
+                    "nothing was thrown"
+                ? 1
+                : 0;
+  }
+  EXPECT_GT(runs, 100);
+}
+
+TEST(BlockPool, TensorsAreReleasedOnAnyThreadBeforeOrAfterThePoolIsGone) {
+  std::vector<NDArray> tensors(4000);
+  auto pool = std::make_unique<vm::BlockPool>();
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const vm::BlockPool::Use use(*pool);
+    tensors[i] = vm::PooledCopy(Floats(std::vector<float>(i % 300 + 1, static_cast<float>(i))));
+  }
+  RunOnThreads(3, [&](int thread) {
+    if (thread == 2) return pool.reset();
+    for (size_t i = thread; i < tensors.size(); i += 2)
+      EXPECT_EQ(ValuesOf(std::exchange(tensors[i], nullptr)).back(), i);
+  });
+}
+
+}  // namespace
+}  // namespace ferrule::testing
