@@ -35,6 +35,7 @@ target_link_libraries(count_allocations PRIVATE ferrule::tooling GTest::gmock)
 
 add_subdirectory(fixtures)
 add_subdirectory(embedding)
+add_subdirectory(fuzz)
 
 # ferrule::core alone, from C, as a program written for libtvm_runtime.so links.
 add_executable(ferrule_c_embedder host/c_embedder.c)

@@ -10,7 +10,12 @@ from measure import Setup, heading, is_installed, median_of_turns, row, time_sta
 
 
 def import_time(name: str) -> float:
-    script = f"import numpy, time; start = time.perf_counter(); import {name}; print(time.perf_counter() - start)"
+    # tvm-ffi imports PyTorch if it can, which is no cost of its own.
+    script = f"""import sys, numpy, time
+sys.modules["torch"] = None
+start = time.perf_counter()
+import {name}
+print(time.perf_counter() - start)"""
     return float(subprocess.check_output([sys.executable, "-c", script]))
 
 

@@ -19,11 +19,10 @@ class CallArguments {
     }
   }
 
-  AnyView Convert(PyObject* value) {
+  [[gnu::always_inline]] AnyView Convert(PyObject* value) {
     if (PyLong_CheckExact(value)) {
-      int overflow = 0;
-      const int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
-      if (overflow == 0) return TypeTraits<int64_t>::Make(number);
+      if (const std::optional<int64_t> number = SmallInteger(value))
+        return TypeTraits<int64_t>::Make(*number);
     } else if (Py_TYPE(value)->tp_getattro == &GetAttribute) {
       return AnyView::FromObject(reinterpret_cast<Wrapper*>(value)->node);
     } else if (PyFloat_CheckExact(value)) {
@@ -52,6 +51,19 @@ class CallArguments {
     Object* node;
     bool is_lent;
   };
+
+  // One of a single digit, read without a call.
+  static std::optional<int64_t> SmallInteger(PyObject* value) {
+    const auto* number = reinterpret_cast<PyLongObject*>(value);
+#if PY_VERSION_HEX >= 0x030C0000
+    if (PyUnstable_Long_IsCompact(number) != 0) return PyUnstable_Long_CompactValue(number);
+#else
+    if (Py_SIZE(value) == 0) return 0;
+    if (Py_SIZE(value) == 1 || Py_SIZE(value) == -1)
+      return Py_SIZE(value) * int64_t{number->ob_digit[0]};
+#endif
+    return std::nullopt;
+  }
 
   AnyView Keep(Any value) {
     if (value.is_object()) slots_[count_++] = {value.payload<Object*>(), false};

@@ -33,7 +33,8 @@ PyObject* Call(PyObject* self, PyObject* const* args, size_t flags, PyObject* ke
       function->throwing_entry(function, views, count, &result);
     }
     arguments.stand_ins().WriteBack();
-    return result.is_none() ? nb::none() : ToPython(result);
+    if (result.is_none()) return nb::borrow(Py_None);
+    return ToPython(result);
   });
 }
 

@@ -28,20 +28,15 @@ class Tensors {
             tensor == nullptr ? " must be an array, not a " + Quote(Py_TYPE(value)->tp_name)
                               : " is read-only");
     }
-    list_[count_++].argument = Argument({text, static_cast<size_t>(size)}, *tensor);
+    list_[count_++] = Argument({text, static_cast<size_t>(size)}, *tensor);
   }
 
-  Arguments get() { return std::span<const Argument>(&list_.data()->argument, count_); }
+  Arguments get() { return std::span<const Argument>(list_.data(), count_); }
   void WriteBack() const { values_.stand_ins().WriteBack(); }
 
  private:
-  union Entry {
-    Entry() {}  // NOLINT(modernize-use-equals-default): a default would be deleted.
-    Argument argument;
-  };
-
   CallArguments values_;
-  ArgumentBuffer<Entry> list_;
+  ArgumentBuffer<Argument> list_;
   size_t count_ = 0;
   bool are_outputs_;
 };

@@ -1,5 +1,7 @@
 #include "ferrule/core/function.h"
 
+#include <algorithm>
+
 #include "core/argument_buffer.h"
 #include "core/foreign.h"
 #include "ferrule/core/status.h"
@@ -24,11 +26,13 @@ int FunctionNode::CallAndCatch(void* self, const AnyView* args, int32_t count,
                                Any* result) noexcept {
   const auto* function = static_cast<const FunctionNode*>(static_cast<Object*>(self));
   const int status = CatchAsStatus([&] {
-    ArgumentBuffer<Any, 16> converted(count);
-    ArgumentBuffer<AnyView, 16> views(count);
-    for (int32_t i = 0; i < count; ++i)
-      views[i] = IsSharedWithForeign(args[i]) ? args[i] : converted[i] = FromForeign(args[i]);
-    function->throwing_entry(function, views.data(), count, result);
+    if (std::all_of(args, args + count, IsSharedWithForeign)) {
+      function->throwing_entry(function, args, count, result);
+    } else {
+      ArgumentBuffer<Any> converted(count);
+      std::transform(args, args + count, converted.data(), FromForeign);
+      function->throwing_entry(function, converted.data(), count, result);
+    }
     if (!IsSharedWithForeign(*result)) CheckForForeign(*result);
   });
   if (status != 0) *result = Any();

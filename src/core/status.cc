@@ -4,21 +4,21 @@
 #include <utility>
 
 #include "core/per_thread.h"
+#include "core/raised_flag.h"
 
 namespace ferrule {
 namespace {
 
 using ErrorSlot = PerThread<std::optional<Error>>;
-constinit thread_local bool raised = false;
 
 }  // namespace
 
 void SetLastError(const Error& error) noexcept {
   try {
     ErrorSlot::Get() = error;
-    raised = true;
+    error_is_raised = true;
   } catch (const std::bad_alloc&) {
-    raised = false;  // The status still reports the failure.
+    error_is_raised = false;  // The status still reports the failure.
   }
 }
 
@@ -27,12 +27,12 @@ const Error* LastError() noexcept {
   return slot != nullptr && slot->has_value() ? &**slot : nullptr;
 }
 
-bool HasRaisedError() noexcept { return raised && LastError() != nullptr; }
+bool HasRaisedError() noexcept { return error_is_raised && LastError() != nullptr; }
 
-void ForgetRaisedError() noexcept { raised = false; }
+void ForgetRaisedError() noexcept { error_is_raised = false; }
 
 Error TakeRaisedError(int status, std::string_view callee) {
-  if (std::exchange(raised, false) && LastError() != nullptr) {
+  if (std::exchange(error_is_raised, false) && LastError() != nullptr) {
     Error error = *LastError();
     // The text stays for C callers, but a cause may hold a great deal.
     if (error.cause()) ErrorSlot::Get() = Error(error.kind(), error.message());

@@ -67,7 +67,7 @@ class SymbolTable {
 
  private:
   bool is_ffi_;
-  std::map<std::string_view, Library::Symbol> symbols_;
+  std::map<std::string, Library::Symbol, std::less<>> symbols_;
 };
 
 // Was the library built for tvm-ffi, and not for classic TVM?

@@ -29,6 +29,9 @@ void LibraryFunction::RefuseIfForAnotherDevice(const Error& error) const {
 const PackedFunc& LookUpForLibrary(std::string_view name) {
   static auto& forwarders = MakePermanent<NameTable<PackedFunc>>();
   Resolve(name);
+  // A Relax function in compiled mode calls several of these for each kernel.
+  if (const PackedFunc* built_in = name.starts_with("vm.builtin.") ? Registry::Get(name) : nullptr)
+    return *built_in;
   if (const PackedFunc* known = forwarders.Find(name)) return *known;
   const PackedFunc forwarder = [name = std::string(name)](PackedArgs args, Any* result) {
     *result = Resolve(name).CallPacked(args);

@@ -17,6 +17,7 @@ class SharedLibrary final : public Library {
       if (!symbol.defined || !elf.Covers(symbol.address, symbol.size, PF_R)) continue;
       symbols_.Add(symbol.name, {image_.AddressOf(symbol), symbol.size, symbol.is_function});
     }
+    Evict(elf.content());  // It is kept only for its module tree, and for saving.
   }
 
   Symbol Find(std::string_view name) const override { return symbols_.Find(name); }

@@ -112,6 +112,10 @@ void CopyAndEvict(const Bytes& source, void* destination) {
   });
 }
 
+void Evict(const Bytes& source) {
+  ConsumeAndEvict(source, [](std::string_view /*chunk*/) {});
+}
+
 void WriteAndEvict(const Bytes& source, const File& destination) {
   ConsumeAndEvict(source, [&](std::string_view chunk) { destination.Write(chunk); });
 }

@@ -20,6 +20,7 @@ Bytes MapFile(int descriptor, size_t size, Access access);
 // Copies `source`. Where it lies in an unwritten mapping of a file or library, the pages are
 // handed back as they are copied, so that large weights are never resident twice.
 void CopyAndEvict(const Bytes& source, void* destination);
+void Evict(const Bytes& source);
 void WriteAndEvict(const Bytes& source, const File& destination);
 
 }  // namespace ferrule

@@ -98,7 +98,7 @@ def test_a_library_that_the_real_runtime_opened_first_still_reports_errors(kerne
         theirs = tvm_ffi.load_module(sys.argv[1])
         ours = ferrule.load_module(sys.argv[1])
         for module in (ours, theirs):
-            assert np.from_dlpack(module["doubled"](np.ones(1, "f4"))) == 2
+            assert module["describe"]("hi", [1])[0] == "hi!"
             with pytest.raises(TypeError, match="not int64"):
                 module["doubled"](np.arange(3))
     """

@@ -109,8 +109,8 @@ class Decoder {
     const int64_t value = word << 8 >> 8;
     switch (word >> 56) {
       case Operand::kRegister:
-        if (value == kVoidRegister + 1) return {Operand::kMachine, 0};
-        return {value == kVoidRegister ? Operand::kNone : Operand::kRegister, Register(value)};
+        return {Register(value) == kVoidRegister ? Operand::kNone : Operand::kRegister,
+                Register(value)};
       case Operand::kImmediate:
         return {Operand::kImmediate, value};
       case Operand::kConstant:

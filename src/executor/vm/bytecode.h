@@ -13,11 +13,12 @@
 
 namespace ferrule::vm {
 
-// A register that reads as none and discards what is written; the next one reads as the machine.
+// A register that reads as none and discards what is written. To TVM the next one is a pointer to
+// the machine; here it is the same, so that bytecode can hand no function a pointer.
 inline constexpr int64_t kVoidRegister = int64_t{1} << 54;
 
 struct Operand {
-  enum Kind : uint8_t { kRegister, kImmediate, kConstant, kFunction, kNone, kMachine } kind;
+  enum Kind : uint8_t { kRegister, kImmediate, kConstant, kFunction, kNone } kind;
   int64_t value;
 };
 

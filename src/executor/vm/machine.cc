@@ -109,7 +109,7 @@ inline void Machine::Execute(const Instruction& call, Any* registers, AnyView* a
     } else if (kind == Operand::kFunction) {
       argument = functions_[value];
     } else {
-      argument = kind == Operand::kMachine ? TypeTraits<void*>::Make(this) : AnyView();
+      argument = AnyView();
     }
   }
   const FunctionNode* callee = TypeTraits<PackedFunc>::GetNode(functions_[call.target]);

@@ -1,5 +1,5 @@
-// The built-ins that make storage, tensors, shapes, tuples and closures. None of them follows the
-// pointer to the machine that some are given: the thread knows its own.
+// The built-ins that make storage, tensors, shapes, tuples and closures. Some are given the
+// machine, and ignore it: the thread knows its own.
 #include <algorithm>
 
 #include "executor/vm/block_pool.h"

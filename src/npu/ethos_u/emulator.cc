@@ -134,7 +134,7 @@ class StreamDecoder {
 class Emulator final : public NpuProgramNode {
  public:
   Emulator(const NpuMetadata& metadata, const Bytes& program, const Bytes& weights)
-      : constants_(weights.view()) {
+      : constants_(weights) {
     if (metadata->weight_segment() != kConstants)
       Throw(kValueError, "an Ethos-U model's weights must be in segment 0");
     const Payload payload = Payload::Parse(program);
@@ -161,7 +161,7 @@ class Emulator final : public NpuProgramNode {
   }
 
  private:
-  Bytes constants_;  // A copy that tables point into, safe from changes to the file.
+  Bytes constants_;  // Tables point into it.
   std::vector<std::unique_ptr<Operation>> operations_;
   size_t scratch_bytes_ = 0;
 };

@@ -1,0 +1,12 @@
+add_executable(ferrule_fuzz fuzz.cc)
+ferrule_own_code(ferrule_fuzz)
+target_link_libraries(ferrule_fuzz PRIVATE ferrule::tooling)
+target_compile_definitions(ferrule_fuzz PRIVATE FERRULE_FIXTURES="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+target_link_options(ferrule_fuzz PRIVATE -fsanitize=fuzzer)
+add_dependencies(ferrule_fuzz aot_model)
+if(FERRULE_SANITIZE MATCHES fuzzer)
+  # libFuzzer goes on reading a library's counters after it is unloaded.
+  target_compile_options(aot_model PRIVATE -fno-sanitize=all)
+else()
+  set_target_properties(ferrule_fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
