@@ -111,7 +111,7 @@ def compare_package(setup: Setup, comparison: Comparison, name: str, folder: Pat
         f"{name}: anonymous and memfd memory",
         max(p["private"] for p in processes),
         None,
-        "activations included",
+        f"{size(processes[0]['after_run'])} with a run's activations and scratch",
         size,
     )
     held = sum(p["share_of_package"] for p in processes)

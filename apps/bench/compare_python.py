@@ -2,11 +2,21 @@
 
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 import ferrule
 import numpy as np
-from measure import Setup, heading, is_installed, median_of_turns, row, time_statements
+from measure import (
+    Setup,
+    heading,
+    is_installed,
+    median_of_turns,
+    row,
+    run_json,
+    seconds,
+    time_statements,
+)
 
 
 def import_time(name: str) -> float:
@@ -101,6 +111,9 @@ def compare_digits(setup: Setup) -> None:
     heading("Python", "ONNX Runtime")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    seven = Path(__file__).parents[1] / "examples/digits/seven.flags"
+    bench = [setup.program("ferrule"), "bench", setup.build / "lib/digits.so", "--json"]
+    in_cpp = run_json([*bench, f"--flagfile={seven}", "--duration=0.2"])
     image = np.full((8, 8), 5, np.uint8)
     sides = [
         {"model": ferrule.load(setup.build / "lib/digits.so"), "x": image},
@@ -113,6 +126,7 @@ def compare_digits(setup: Setup) -> None:
     row(
         "`model(x)` on digits, NumPy in and out",
         *time_statements(["model(x)", "run(y, {'image': x})"], sides),
+        f"the same run takes {seconds(in_cpp['latency_seconds']['p50'])} in C++",
     )
 
 

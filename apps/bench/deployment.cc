@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "ferrule/c_api.h"
 #include "ferrule/ferrule.h"
 #include "ferrule/tooling/npy.h"
 #include "module/file.h"
@@ -31,6 +32,21 @@ std::string Slurp(const std::string& path) {
   std::string content(std::filesystem::file_size(path), '\0');
   std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content));
   return content;
+}
+
+// Ferrule through its C interface. It is left to the end of the process.
+Run LoadInC(const std::string& path, const std::vector<NDArray>& inputs) {
+  const auto check = [](FerruleStatus status) {
+    if (status != kFerruleOk) ferrule::Throw(ferrule::kRuntimeError, FerruleLastError());
+  };
+  FerruleModel* model = nullptr;
+  FerruleExecutor* executor = nullptr;
+  check(FerruleModelLoad(path.c_str(), nullptr, &model));
+  check(FerruleExecutorCreate(model, &executor));
+  return [=, kept = inputs, tensors = std::vector<DLTensor>(inputs.begin(), inputs.end())] {
+    const DLTensor* outputs = nullptr;
+    check(FerruleExecutorRun(executor, tensors.data(), tensors.size(), &outputs, nullptr));
+  };
 }
 
 #define CALL_TVM(name, ...) \
@@ -100,6 +116,8 @@ class ClassicTvm {
 
 Load PrepareToLoad(const std::string& runtime, const std::string& folder) {
   const std::vector<NDArray> inputs = ReadInputs(folder);
+  if (runtime == "ferrule_c")
+    return [=] { return [run = LoadInC(folder + "/model.so", inputs)] { return run; }; };
   if (runtime == "ferrule") {
     const bool is_packed = std::filesystem::exists(folder + "/model.frl");
     return [=] {

@@ -11,8 +11,8 @@ namespace bench {
 using Run = std::function<void()>;
 
 // Loads the model in `folder` up to a ready executor. The result gives it its inputs, the folder's
-// in0.npy and so on. `runtime` is "ferrule" or the path of a libtvm_runtime.so, which is opened by
-// this call so that it is not part of the load.
+// in0.npy and so on. `runtime` is "ferrule", "ferrule_c" or the path of a libtvm_runtime.so, which
+// is opened by this call so that it is not part of the load.
 using Load = std::function<std::function<Run()>()>;
 Load PrepareToLoad(const std::string& runtime, const std::string& folder);
 

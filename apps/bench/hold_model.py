@@ -16,10 +16,20 @@ def private_bytes() -> int:
 
 before = private_bytes()
 model = ferrule.load(sys.argv[1])
-model(*(np.zeros(tensor.shape, tensor.dtype) for tensor in model.inputs))
+executor = model.create_executor()
+# An executor's own memory, and its kernels' scratch, are not touched until it runs.
 added = private_bytes() - before
+executor(*(np.zeros(tensor.shape, tensor.dtype) for tensor in model.inputs))
+after_run = private_bytes() - before
 for _ in sys.stdin:
     shares = re.findall(r"\.frl\n.*?Pss:\s+(\d+)", Path("/proc/self/smaps").read_text(), re.DOTALL)
     print(
-        json.dumps({"private": added, "share_of_package": 1024 * sum(map(int, shares))}), flush=True
+        json.dumps(
+            {
+                "private": added,
+                "after_run": after_run,
+                "share_of_package": 1024 * sum(map(int, shares)),
+            }
+        ),
+        flush=True,
     )

@@ -14,6 +14,10 @@ from typing import Any
 
 Command = Sequence[str | Path]
 
+# Of every table and every row so far, for the chart.
+peers: list[str] = []
+ratios: list[tuple[str, float]] = []
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -27,8 +31,18 @@ class Setup:
         return self.build / "bin" / name
 
 
-def run_json(command: Command, env: dict[str, str] | None = None) -> Any:  # noqa: ANN401
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, env=env).stdout)
+def run_json(command: Command, env: dict[str, str] | None = None, cwd: Path | None = None) -> Any:  # noqa: ANN401
+    return json.loads(subprocess.check_output(command, env=env, cwd=cwd))
+
+
+def peak_added_by(work: Callable[[], object]) -> int:
+    def status(key: str) -> int:
+        return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
+
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = status("VmRSS")
+    work()
+    return status("VmHWM") - before
 
 
 def wall_time(command: Command) -> float:
@@ -56,7 +70,7 @@ def time_statements(
         timer = timeit.Timer(
             statement, f"{', '.join(names)}, = given", globals={"given": names.values()}
         )
-        number = max(1, int(0.02 / (timer.timeit(100) / 100)))
+        number = max(1, int(0.05 / (min(timer.repeat(3, 2)) / 2)))
         return lambda: timer.timeit(number) / number
 
     texts = [statements] * 2 if isinstance(statements, str) else statements
@@ -83,6 +97,7 @@ def size(value: float) -> str:
 
 
 def heading(title: str, peer: str) -> None:
+    peers.append(peer)
     print(
         f"\n| {title} | Ferrule | {peer} | Peer ÷ Ferrule | Note |\n|---|---|---|---|---|",
         flush=True,
@@ -97,4 +112,6 @@ def row(
     unit: Callable[[float], str] = seconds,
 ) -> None:
     peer = f"{unit(theirs)} | {theirs / ours:.2f}" if theirs is not None else "not run | "
+    if theirs is not None:
+        ratios.append((f"{name} ({peers[-1]})", theirs / ours))
     print(f"| {name} | {unit(ours)} | {peer} | {note} |", flush=True)

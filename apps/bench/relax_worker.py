@@ -8,12 +8,11 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from measure import peak_added_by
 
-Run = Callable[[], object]
 runtime, action, library, *rest = sys.argv[1:]
 package: Any = __import__(runtime)
 
@@ -27,11 +26,6 @@ def load() -> Callable[..., object]:
     return lambda *inputs: main(*map(package.runtime.tensor, inputs)).numpy()
 
 
-def memory(key: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return 1024 * int(status.split(f"{key}:")[1].split()[0])
-
-
 def rate(function: Callable[..., object], inputs: list[Any], seconds: float) -> float:
     runs, start = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
@@ -41,12 +35,16 @@ def rate(function: Callable[..., object], inputs: list[Any], seconds: float) -> 
 
 
 def measure_load(inputs: list[Any]) -> dict[str, float]:
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, start = memory("VmRSS"), time.perf_counter()
-    function = load()
-    elapsed = time.perf_counter() - start
-    function(*inputs)
-    return {"load": elapsed, "peak": memory("VmHWM") - before}
+    result: dict[str, float] = {}
+
+    def load_and_run() -> None:
+        start = time.perf_counter()
+        function = load()
+        result["load"] = time.perf_counter() - start
+        function(*inputs)
+
+    result["peak"] = peak_added_by(load_and_run)
+    return result
 
 
 def measure_rate(inputs: list[Any], callers: int, seconds: float) -> float:

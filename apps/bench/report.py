@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import chart
 import compare_cli
 import compare_core
 import compare_models
@@ -12,7 +13,8 @@ import compare_npu
 import compare_planner
 import compare_python
 import compare_relax
-from measure import Setup
+import compare_scale
+from measure import Setup, ratios
 
 PARTS = {
     "core": compare_core.compare,
@@ -22,6 +24,7 @@ PARTS = {
     "relax": compare_relax.compare,
     "planner": compare_planner.compare,
     "npu": compare_npu.compare,
+    "scale": compare_scale.compare,
 }
 
 
@@ -31,6 +34,7 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
     parser.add_argument("--tvm-runtime", type=Path, help="classic TVM's libtvm_runtime.so")
     parser.add_argument("--minimalloc", type=Path, help="the minimalloc program")
+    parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     args = parser.parse_args()
     corpus = Path(folder) if (folder := os.environ.get("FERRULE_CORPUS")) else None
     for name in args.only or PARTS:
@@ -40,6 +44,9 @@ def main() -> None:
                     args.build.resolve(), Path(scratch), corpus, args.tvm_runtime, args.minimalloc
                 )
             )
+
+    if args.chart:
+        args.chart.write_text(chart.draw(ratios), encoding="utf-8")
 
 
 if __name__ == "__main__":

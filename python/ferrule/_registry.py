@@ -50,7 +50,7 @@ def list_global_func_names() -> list[str]:
 
 
 def register_object(type_key: str) -> Callable[[C], C]:
-    """Makes objects of this type, and of those derived from it, instances of the decorated class."""
+    """Makes objects of this type, and of derived ones, instances of the decorated class."""
 
     def attach(cls: C) -> C:
         _native.attach_class(type_key, cls)

@@ -9,6 +9,9 @@ namespace ferrule {
 // never inherits it locked. Run no user code under it, destructors included.
 std::unique_lock<std::mutex> LockRuntime();
 
+// The lock under which libraries' one-time initialisers run. A child of fork() starts with it free.
+std::unique_lock<std::recursive_mutex> LockInitializers();
+
 }  // namespace ferrule
 
 #endif  // FERRULE_CORE_RUNTIME_LOCK_H_

@@ -45,6 +45,14 @@ std::optional<int> QuotaIn(const std::string& folder, bool unified) {
   return static_cast<int>(std::min<int64_t>((quota - 1) / period + 1, kMaxThreads));
 }
 
+// mountinfo writes a space, a tab, a line feed or a backslash in octal, as \040.
+std::string Unescape(std::string path) {
+  for (size_t at = path.find('\\'); at != std::string::npos; at = path.find('\\', at + 1))
+    path.replace(at, 4, 1,
+                 static_cast<char>(std::strtol(path.substr(at + 1, 3).c_str(), nullptr, 8)));
+  return path;
+}
+
 int AffinityCount() {
   std::array<cpu_set_t, 8> mask{};
   if (sched_getaffinity(0, sizeof(mask), mask.data()) != 0) return 1;
@@ -71,11 +79,14 @@ std::optional<int> CgroupCpuQuota(const std::string& root) {
 
     // A container's mount may begin part of the way down to its group.
     std::string group = GroupOfProcess(root, unified).value_or("");
+    mounted_group = Unescape(mounted_group);
     if (mounted_group != "/") {
-      group = group.starts_with(mounted_group) ? group.substr(mounted_group.size()) : "";
+      group =
+          (group + "/").starts_with(mounted_group + "/") ? group.substr(mounted_group.size()) : "";
     }
+    if ((group + "/").starts_with("/../")) continue;  // The group lies outside this namespace.
     for (;; group.resize(group.rfind('/'))) {
-      if (const auto quota = QuotaIn(StrCat(root, mount_point, group), unified)) {
+      if (const auto quota = QuotaIn(StrCat(root, Unescape(mount_point), group), unified)) {
         tightest = std::min(*quota, tightest.value_or(*quota));
       }
       if (group.find('/') == std::string::npos) break;

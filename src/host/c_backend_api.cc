@@ -1,8 +1,8 @@
 #include "tvm/runtime/c_backend_api.h"
 
-#include <mutex>
 #include <string>
 
+#include "core/runtime_lock.h"
 #include "device/workspace.h"
 #include "ferrule/core/status.h"
 #include "ferrule/device/thread_pool.h"
@@ -54,8 +54,7 @@ int TVMBackendParallelBarrier(int /*task_id*/, TVMParallelGroupEnv* group) {
 
 int TVMBackendRunOnce(void** flag, int (*initialize)(void*), void* data, int /*data_size*/) {
   if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != nullptr) return 0;
-  static std::recursive_mutex mutex;
-  const std::lock_guard lock(mutex);
+  const auto lock = LockInitializers();
   if (*flag != nullptr) return 0;
   const int status = initialize(data);
   if (status == 0) __atomic_store_n(flag, static_cast<void*>(flag), __ATOMIC_RELEASE);

@@ -1,8 +1,8 @@
 // The part of tvm-ffi's C interface that deals with functions, errors and libraries.
 #include <memory>
-#include <mutex>
 
 #include "core/foreign.h"
+#include "core/runtime_lock.h"
 #include "ferrule/core/registry.h"
 #include "host/host_symbols.h"
 #include "host/library.h"
@@ -88,8 +88,7 @@ int RegisterLinked(const char* name, void* address) {
 
 int InitializeOnce(void** slot, int (*initialize)(void** result)) {
   if (__atomic_load_n(slot, __ATOMIC_ACQUIRE) != nullptr) return 0;
-  static std::recursive_mutex mutex;
-  const std::lock_guard lock(mutex);
+  const auto lock = LockInitializers();
   if (*slot != nullptr) return 0;
   void* handle = nullptr;
   if (const int status = initialize(&handle); status != 0) return status;

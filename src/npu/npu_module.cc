@@ -1,9 +1,9 @@
 #include "ferrule/npu/npu_module.h"
 
 #include <list>
-#include <mutex>
 #include <numeric>
 
+#include "core/runtime_lock.h"
 #include "executor/program.h"
 #include "ferrule/core/registry.h"
 #include "metadata/metadata_builder.h"
@@ -101,13 +101,13 @@ class NpuModuleNode final : public ModuleNode {
   class Lease {
    public:
     explicit Lease(NpuModuleNode& module) : module_(module) {
-      std::unique_lock lock(module.mutex_);
+      auto lock = LockRuntime();
       if (!module.idle_.empty()) held_.splice(held_.end(), module.idle_, module.idle_.begin());
       lock.unlock();
       if (held_.empty()) held_.emplace_back(module.model_.metadata, module.weights_);
     }
     ~Lease() {
-      const std::lock_guard lock(module_.mutex_);
+      const auto lock = LockRuntime();
       module_.idle_.splice(module_.idle_.begin(), held_);
     }
 
@@ -150,8 +150,7 @@ class NpuModuleNode final : public ModuleNode {
   std::vector<Port> ports_;  // The inputs, then the outputs.
   NpuProgram program_;       // Null if there is no driver.
   NDArray weights_;
-  std::mutex mutex_;
-  std::list<SegmentTable> idle_;
+  std::list<SegmentTable> idle_;  // Guarded by the runtime lock, which survives a fork.
 };
 
 Module ReadNpuModule(BinaryReader& reader) {

@@ -1,10 +1,9 @@
-#include <zip.h>
-
 #include <algorithm>
 #include <deque>
 #include <memory>
 
 #include "ferrule/tooling/npy.h"
+#include "tooling/libzip.h"
 
 namespace ferrule {
 namespace {
@@ -16,23 +15,25 @@ using Source = std::unique_ptr<zip_source_t, decltype(&zip_source_free)>;
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 [[noreturn]] void ThrowZipError(zip_error_t* error) {
-  Throw(kValueError, "the .npz archive is unusable: ", zip_error_strerror(error));
+  Throw(kValueError, "the .npz archive is unusable: ", FERRULE_ZIP(zip_error_strerror)(error));
 }
 
 Source MemorySource(std::string_view content) {
-  Source source(zip_source_buffer_create(content.data(), content.size(), 0, nullptr),
-                &zip_source_free);
+  Source source(FERRULE_ZIP(zip_source_buffer_create)(content.data(), content.size(), 0, nullptr),
+                FERRULE_ZIP(zip_source_free));
   if (!source) throw std::bad_alloc();
   return source;
 }
 
 Archive Open(const Source& source, int flags) {
   zip_error_t error;
-  zip_error_init(&error);
-  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> cleanup(&error, &zip_error_fini);
-  Archive archive(zip_open_from_source(source.get(), flags, &error), &zip_discard);
+  FERRULE_ZIP(zip_error_init)(&error);
+  const std::unique_ptr<zip_error_t, decltype(&zip_error_fini)> cleanup(
+      &error, FERRULE_ZIP(zip_error_fini));
+  Archive archive(FERRULE_ZIP(zip_open_from_source)(source.get(), flags, &error),
+                  FERRULE_ZIP(zip_discard));
   if (!archive) ThrowZipError(&error);
-  zip_source_keep(source.get());  // The archive has taken a reference.
+  FERRULE_ZIP(zip_source_keep)(source.get());  // The archive has taken a reference.
   return archive;
 }
 
@@ -44,14 +45,14 @@ Bytes AllocateBytes(size_t size) {
 
 NDArray ReadMember(zip_t* archive, const zip_stat_t& member) {
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-      zip_fopen_index(archive, member.index, 0), &zip_fclose);
-  if (!file) ThrowZipError(zip_get_error(archive));
+      FERRULE_ZIP(zip_fopen_index)(archive, member.index, 0), FERRULE_ZIP(zip_fclose));
+  if (!file) ThrowZipError(FERRULE_ZIP(zip_get_error)(archive));
   const Bytes bytes = AllocateBytes(member.size);
   // Reading on to the end is what makes libzip verify the checksum.
   char extra = 0;
-  if (zip_fread(file.get(), const_cast<char*>(bytes.data()), member.size) !=
+  if (FERRULE_ZIP(zip_fread)(file.get(), const_cast<char*>(bytes.data()), member.size) !=
           static_cast<zip_int64_t>(member.size) ||
-      zip_fread(file.get(), &extra, 1) != 0) {
+      FERRULE_ZIP(zip_fread)(file.get(), &extra, 1) != 0) {
     Throw(kValueError, "the data is corrupt: its size or checksum is wrong");
   }
   size_t offset = 0;
@@ -68,10 +69,10 @@ std::vector<NamedArray> ReadNpz(const Bytes& content) {
   const Archive archive = Open(MemorySource(content), ZIP_RDONLY);
   std::vector<NamedArray> arrays;
   uint64_t budget = kBestCompression * content.size();
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+  for (zip_int64_t i = 0; i < FERRULE_ZIP(zip_get_num_entries)(archive.get(), 0); ++i) {
     zip_stat_t member;
-    if (zip_stat_index(archive.get(), i, 0, &member) != 0)
-      ThrowZipError(zip_get_error(archive.get()));
+    if (FERRULE_ZIP(zip_stat_index)(archive.get(), i, 0, &member) != 0)
+      ThrowZipError(FERRULE_ZIP(zip_get_error)(archive.get()));
     if (member.size > budget)
       Throw(kValueError, "the .npz archive is corrupt: ", Quote(member.name), " claims ",
             member.size, " bytes");
@@ -96,21 +97,24 @@ Bytes WriteNpz(const std::vector<NamedArray>& arrays) {
     member.resize(member.size() + array.byte_size());
     array.CopyToBytes(member.data() + member.size() - array.byte_size(), array.byte_size());
     const Source source = MemorySource(member);
-    const zip_int64_t index =
-        zip_file_add(archive.get(), (name + ".npy").c_str(), source.get(), ZIP_FL_ENC_GUESS);
-    if (index < 0) ThrowZipError(zip_get_error(archive.get()));
-    zip_source_keep(source.get());
-    zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0);
+    const zip_int64_t index = FERRULE_ZIP(zip_file_add)(archive.get(), (name + ".npy").c_str(),
+                                                        source.get(), ZIP_FL_ENC_GUESS);
+    if (index < 0) ThrowZipError(FERRULE_ZIP(zip_get_error)(archive.get()));
+    FERRULE_ZIP(zip_source_keep)(source.get());
+    FERRULE_ZIP(zip_set_file_compression)(archive.get(), index, ZIP_CM_STORE, 0);
   }
-  if (zip_close(archive.get()) != 0) ThrowZipError(zip_get_error(archive.get()));
+  if (FERRULE_ZIP(zip_close)(archive.get()) != 0)
+    ThrowZipError(FERRULE_ZIP(zip_get_error)(archive.get()));
   (void)archive.release();  // NOLINT(bugprone-unused-return-value): closing it has freed it.
 
   zip_stat_t written;
-  if (zip_source_stat(output.get(), &written) != 0 || zip_source_open(output.get()) != 0)
-    ThrowZipError(zip_source_error(output.get()));
+  if (FERRULE_ZIP(zip_source_stat)(output.get(), &written) != 0 ||
+      FERRULE_ZIP(zip_source_open)(output.get()) != 0)
+    ThrowZipError(FERRULE_ZIP(zip_source_error)(output.get()));
   Bytes content = AllocateBytes(written.size);
-  if (zip_source_read(output.get(), const_cast<char*>(content.data()), written.size) < 0)
-    ThrowZipError(zip_source_error(output.get()));
+  if (FERRULE_ZIP(zip_source_read)(output.get(), const_cast<char*>(content.data()), written.size) <
+      0)
+    ThrowZipError(FERRULE_ZIP(zip_source_error)(output.get()));
   return content;
 }
 

@@ -19,7 +19,7 @@ def test_each_layer_includes_only_those_above_it(request):
 def test_every_flag_in_the_docs_exists(ferrule, request):
     commands = ["run", "inspect", "call", "bench", "compare", "pack", "plan"]
     known = ferrule("--help") + "".join(ferrule(command, "--help") for command in commands)
-    for page in ["command-line", "models", "memory"]:
+    for page in ["command-line", "models", "memory", "packages", "relax"]:
         for flag in re.findall(
             r"--[a-z][\w-]+", (request.config.rootpath / f"docs/{page}.md").read_text()
         ):

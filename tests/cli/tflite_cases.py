@@ -1,8 +1,10 @@
 """A generator for each operator that Vela places on the U55 and U65, and for a small network."""
 
+import sys
 from functools import partial
 
 import numpy as np
+from tflite_graph import Graph, vela
 
 SAME, VALID = 0, 1
 
@@ -208,8 +210,8 @@ def lstm(g):
     return y
 
 
-def network(g):
-    x = convolution(g, g.input([1, 64, 64, 3]))
+def network(g, side=64):
+    x = convolution(g, g.input([1, side, side, 3]))
     x = convolution(g, convolution(g, x, depthwise=True))
     branch = g.op("LEAKY_RELU", [x], like(g, x), "LeakyRelu", alpha=0.25)
     y = g.tensor(g.shape(x), g.spanning(5))
@@ -283,3 +285,9 @@ CASES = {
     "UNPACK": partial(split, "UNPACK"),
     "network": network,
 }
+
+
+if __name__ == "__main__":
+    # For the benchmarks: prints the path of a network that Vela has compiled for a square image.
+    graph, side = Graph("int8", 5), int(sys.argv[1])
+    print(vela(graph.save(network(graph, side)), "u65-256"))

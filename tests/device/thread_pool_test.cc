@@ -130,6 +130,16 @@ TEST(CpuCount, ReadsTheTightestQuotaOfCgroupVersion2) {
   EXPECT_EQ(CgroupCpuQuota(root.Path("")), 3);
 }
 
+TEST(CpuCount, UnescapesMountsAndIgnoresAGroupOutsideTheNamespace) {
+  const TempFolder root;
+  root.Write("proc/self/mountinfo", "30 2 0:26 / /c\\040g rw - cgroup2 cgroup2 rw\n");
+  root.Write("c g/cpu.max", "200000 100000\n");
+  root.Write("proc/self/cgroup", "0::/\n");
+  EXPECT_EQ(CgroupCpuQuota(root.Path("")), 2);
+  root.Write("proc/self/cgroup", "0::/../other\n");
+  EXPECT_EQ(CgroupCpuQuota(root.Path("")), std::nullopt);
+}
+
 TEST(CpuCount, ReadsAContainersQuotaOfCgroupVersion1) {
   const TempFolder root;
   root.Write("proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/docker/x\n");

@@ -141,12 +141,9 @@ def fuzz(fuzzer, seconds, target):
         errors="replace",
         check=False,
     )
-    print(
-        f"{target}:",
-        *done.stderr.splitlines()[-2 if done.returncode == 0 else -60 :],
-        sep="\n  ",
-        flush=True,
-    )
+    lines = done.stderr.splitlines()
+    shown = [line for line in lines if "DONE" in line] if done.returncode == 0 else lines[-60:]
+    print(f"{target}:", *shown, sep="\n  ", flush=True)
     return done.returncode == 0
 
 

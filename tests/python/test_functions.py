@@ -165,7 +165,8 @@ def test_a_million_calls_leak_nothing():
 
         def work(times):
             for i in range(times):
-                add_one(x, x[::-1]), identity("text"), identity(i), model(image), model.inputs[0].name
+                add_one(x, x[::-1]), identity("text"), identity(i), model(image)
+                model.inputs[0].name
                 np.from_dlpack(echo(x)), echo([x, {"k": b"v"}, print]), echo(x).__dlpack__()
                 for failing, args in (fail, ["no"]), (divide, []):
                     try:

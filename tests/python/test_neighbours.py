@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import ferrule
-import numpy as np
 import pytest
 from conftest import ROOT
 from fixtures import kernel, library, run_script

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import tvm
 from tvm import relax
-from tvm.script import ir as I  # noqa: N812
-from tvm.script import relax as R  # noqa: N812
+from tvm.script import ir as I
+from tvm.script import relax as R
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -47,7 +47,7 @@ class Control:
     def main(x: R.Tensor((4,), "float32"), times: R.Tensor((), "int32")) -> R.Tensor(
         (4,), "float32"
     ):
-        if R.greater(times, R.const(0, "int32")):  # noqa: SIM108
+        if R.greater(times, R.const(0, "int32")):
             y = Control.main(R.add(x, x), R.subtract(times, R.const(1, "int32")))
         else:
             y = x

@@ -44,7 +44,8 @@ SCRIPT = """
         kernels["apply"](fail)
     assert caught.value is error
     counter = kernels["make_counter"]()
-    assert (counter.type_key, kernels["count"](counter), kernels["count"](counter)) == ("test.Counter", 1, 2)
+    assert counter.type_key == "test.Counter"
+    assert (kernels["count"](counter), kernels["count"](counter)) == (1, 2)
     assert ferrule.get_global_func("test.square")(7) == 49
     if "tvm_ffi" in sys.modules:
         assert tvm_ffi.convert(lambda x: [x])("still works")[0] == "still works"

@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -190,8 +189,10 @@ def test_a_system_library_links_in(mode):
           int64_t shape[] = {2, 4};
           const DLTensor input = {x, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape}, *output;
           FerruleModel* model; FerruleExecutor* executor;
-          if (FerruleModelLoadLinked("perceptron_", NULL, &model) || FerruleExecutorCreate(model, &executor) ||
-              FerruleExecutorRun(executor, &input, 1, &output, NULL)) return puts(FerruleLastError());
+          if (FerruleModelLoadLinked("perceptron_", NULL, &model) ||
+              FerruleExecutorCreate(model, &executor) ||
+              FerruleExecutorRun(executor, &input, 1, &output, NULL))
+            return puts(FerruleLastError());
           return printf("%.9g", *(float*)output->data) < 0;
         }""")
     libraries = [BUILD / "lib/libferrule.a", "-lsimdjson", "-lstdc++", "-lm"]
@@ -200,26 +201,3 @@ def test_a_system_library_links_in(mode):
     )
     expected = run_in_tvm(compiled("perceptron"), [np.eye(1, 8, dtype="f4").reshape(2, 4)])[0][0, 0]
     assert np.float32(subprocess.check_output(["./a.out"])) == expected
-
-
-@pytest.mark.release_build
-def test_the_guides_script_goes_from_onnx_to_a_run(ferrule):
-    from onnx import TensorProto, helper, numpy_helper, save
-
-    nodes = [helper.make_node("MatMul", ["x", "w"], ["h"]), helper.make_node("Relu", ["h"], ["y"])]
-    x, y = (
-        helper.make_tensor_value_info(n, TensorProto.FLOAT, ["rows", w])
-        for n, w in [("x", 4), ("y", 300)]
-    )
-    save(
-        helper.make_model(
-            helper.make_graph(nodes, "g", [x], [y], [numpy_helper.from_array(W1, "w")])
-        ),
-        "model.onnx",
-    )
-    script = (ROOT / "docs/relax.md").read_text().split("```python\n")[1].split("```")[0]
-    subprocess.run([sys.executable, "-c", script], check=True)
-    values = floats(3, 4)
-    np.testing.assert_allclose(
-        run(ferrule, "model.so", [values])[0], np.maximum(values @ W1, 0), atol=1e-5
-    )

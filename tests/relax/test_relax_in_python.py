@@ -89,7 +89,7 @@ def test_a_model_calls_python_which_keeps_the_input():
 
 
 def test_the_two_generations_call_each_other():
-    from tvm.script import tirx as T  # noqa: N812
+    from tvm.script import tirx as T
 
     @T.prim_func
     def forward(a: T.Buffer((4,), "float32"), b: T.Buffer((4,), "float32")):

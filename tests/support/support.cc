@@ -9,11 +9,12 @@
 
 namespace {
 thread_local size_t allocations = 0;
+thread_local size_t failing_allocation = SIZE_MAX;
 }  // namespace
 
 // Not inlined, or GCC warns that memory from new goes to free.
 [[gnu::noinline]] void* operator new(size_t size) {
-  ++allocations;
+  if (allocations++ == failing_allocation) throw std::bad_alloc();
   if (void* memory = std::malloc(size)) return memory;
   throw std::bad_alloc();
 }
@@ -31,6 +32,12 @@ size_t CountAllocations(const std::function<void()>& work) {
   const size_t before = allocations;
   work();
   return allocations - before;
+}
+
+bool FailAllocation(size_t position, const std::function<void()>& work) {
+  failing_allocation = allocations + position;
+  work();
+  return std::exchange(failing_allocation, SIZE_MAX) < allocations;
 }
 
 void RunOnThreads(int count, const std::function<void(int)>& work) {

@@ -17,6 +17,9 @@ std::string Fixture(const std::string& name);
 // How many times this thread calls operator new during `work`.
 size_t CountAllocations(const std::function<void()>& work);
 
+// Makes the call of operator new at `position` in `work` fail. Returns whether there was one.
+bool FailAllocation(size_t position, const std::function<void()>& work);
+
 // Runs `work(index)` on `count` threads that start together.
 void RunOnThreads(int count, const std::function<void(int)>& work);
 

@@ -83,6 +83,7 @@ class JsonDocument {
                             last % kSmallestPage + simdjson::SIMDJSON_PADDING >= kSmallestPage;
     const simdjson::error_code error =
         parser_.parse(text.data(), text.size(), needs_copy).get(root_);
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     if (error != simdjson::SUCCESS)
       Throw(kValueError, "the text is not valid UTF-8 JSON: ", simdjson::error_message(error));
   }

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 
 #include "core/near_names.h"
+#include "core/runtime_lock.h"
 #include "executor/factory_module.h"
 #include "executor/vm/builtin_arguments.h"
 #include "executor/vm/machine.h"
@@ -45,7 +45,7 @@ class VmNode final : public ModuleNode {
     if (const int64_t index = executable().Find(name); index >= 0)
       return {[self, index](PackedArgs args, Any* result) { *result = self->Call(index, args); },
               name};
-    const std::lock_guard lock(mutex_);
+    const auto lock = LockRuntime();
     const auto found = saved_.find(name);
     if (found == saved_.end()) return nullptr;
     return [self, saved = found->second](PackedArgs /*args*/, Any* result) {
@@ -131,7 +131,7 @@ class VmNode final : public ModuleNode {
   // The arguments are the function, a new name, whether to return the result, and its arguments.
   void SaveFunction(PackedArgs args, Any* /*result*/) {
     SavedCall call = {Require(args[0]), Keep(After(args, 3)), args[2]};
-    const std::lock_guard lock(mutex_);
+    const auto lock = LockRuntime();
     std::swap(saved_[args[1].As<std::string>()], call);
   }
 
@@ -140,12 +140,12 @@ class VmNode final : public ModuleNode {
   }
 
   void Store(std::map<size_t, Any>& values, std::string_view name, Any value) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = LockRuntime();
     std::swap(values[Require(name)], value);
   }
 
   Any Load(const std::map<size_t, Any>& values, std::string_view name, std::string_view setter) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = LockRuntime();
     const auto found = values.find(Require(name));
     if (found == values.end()) Throw(kValueError, "call ", setter, " for ", Quote(name), " first");
     return found->second;
@@ -154,7 +154,7 @@ class VmNode final : public ModuleNode {
   ObjectPtr<Code> code_;
   Machine machine_;
   std::atomic<bool> busy_ = false;
-  std::mutex mutex_;  // For what follows. Values are freed outside it.
+  // Guarded by the runtime lock, outside which values are freed.
   std::map<size_t, Any> inputs_;
   std::map<size_t, Any> outputs_;
   std::map<std::string, SavedCall, std::less<>> saved_;
