@@ -15,27 +15,29 @@ def position(ratio: float) -> int:
     )
 
 
+def text(x: int, y: int, content: str, anchor: str) -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(content)}</text>'
+
+
 def draw(ratios: list[tuple[str, float]]) -> str:
     width, height = position(HIGHEST) + 50, ROW * (len(ratios) + 3)
-    shapes = [f'<rect width="{width}" height="{height}" fill="white"/>']
-    shapes.append(
-        f'<text x="{LABELS - 20}" y="{ROW}" text-anchor="end" font-weight="bold">Peer ÷ Ferrule; longer is better</text>'
-    )
+    shapes = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"',
+        'font-family="sans-serif" font-size="11">',
+        f'<rect width="{width}" height="{height}" fill="white"/>',
+        text(LABELS - 20, ROW, "Peer ÷ Ferrule; further right is better", "end"),
+    ]
     for mark in (0.5, 1, 2, 8, 32, 128):
-        shapes.append(
-            f'<path d="M{position(mark)} {ROW + 6}V{height}" stroke="{"#333" if mark == 1 else "#ddd"}"/>'
-        )
-        shapes.append(f'<text x="{position(mark)}" y="{ROW}" text-anchor="middle">{mark}</text>')
+        colour = "#333" if mark == 1 else "#ddd"
+        shapes.append(f'<path d="M{position(mark)} {ROW + 6}V{height}" stroke="{colour}"/>')
+        shapes.append(text(position(mark), ROW, str(mark), "middle"))
     for row, (label, ratio) in enumerate(ratios):
         y = ROW * (row + 2)
         left, right = sorted([position(1), position(ratio)])
         colour = "#2a6fb0" if ratio >= 2 else "#9aa5ad" if ratio >= 0.95 else "#c8552b"
-        shapes.append(
-            f'<text x="{LABELS - 20}" y="{y + 10}" text-anchor="end">{escape(label.replace("`", ""))}</text>'
-        )
-        shapes.append(
-            f'<rect x="{left}" y="{y}" width="{right - left}" height="12" fill="{colour}"/>'
-        )
-        shapes.append(f'<text x="{right + 4}" y="{y + 10}">{ratio:.3g}</text>')
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="11">'
-    return "\n".join([head, *shapes, "</svg>\n"])
+        shapes += [
+            text(LABELS - 20, y + 10, label.replace("`", ""), "end"),
+            f'<rect x="{left}" y="{y}" width="{right - left}" height="12" fill="{colour}"/>',
+            text(right + 4, y + 10, f"{ratio:.3g}", "start"),
+        ]
+    return "\n".join([*shapes, "</svg>\n"])

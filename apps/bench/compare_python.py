@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ferrule
 import numpy as np
 from measure import (
+    Command,
     Setup,
     heading,
     is_installed,
@@ -72,10 +74,10 @@ def compare_calls(setup: Setup) -> None:
         "reading an integer field",
         *time_statements(["x.version", "x.a"], [{"x": ours}, {"x": TestIntPair(1, 2)}]),
     )
-    row(
-        "import, beyond NumPy's",
-        *median_of_turns([lambda: import_time("ferrule"), lambda: import_time("tvm_ffi")], 7),
+    mine, theirs = median_of_turns(
+        [partial(import_time, name) for name in ("ferrule", "tvm_ffi")], 7
     )
+    row("import, beyond NumPy's", mine, theirs)
 
 
 def digits_in_onnx() -> bytes:
@@ -112,7 +114,7 @@ def compare_digits(setup: Setup) -> None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     seven = Path(__file__).parents[1] / "examples/digits/seven.flags"
-    bench = [setup.program("ferrule"), "bench", setup.build / "lib/digits.so", "--json"]
+    bench: Command = [setup.program("ferrule"), "bench", setup.build / "lib/digits.so", "--json"]
     in_cpp = run_json([*bench, f"--flagfile={seven}", "--duration=0.2"])
     image = np.full((8, 8), 5, np.uint8)
     sides = [

@@ -18,7 +18,6 @@ from measure import (
     median_of_turns,
     row,
     run_json,
-    seconds,
     size,
     time_statements,
 )
@@ -28,8 +27,9 @@ NETWORKS = Path(__file__).parents[2] / "tests/relax/real_networks.py"
 TWO_THREADS = os.environ | {"TVM_NUM_THREADS": "2"}
 
 
-def both(measure: Callable[[str], float], rounds: int) -> list[float]:
-    return median_of_turns([partial(measure, runtime) for runtime in ("ferrule", "tvm")], rounds)
+def both(measure: Callable[[str], float], rounds: int) -> tuple[float, float]:
+    ours, theirs = median_of_turns([partial(measure, name) for name in ("ferrule", "tvm")], rounds)
+    return ours, theirs
 
 
 def time_per_run(library: Path, inputs: Path, processes: int, callers: int, runtime: str) -> float:
@@ -118,7 +118,7 @@ def compare(setup: Setup) -> None:
     compare_small(setup, "a small MLP from Python", (1, 32), perceptron, "bytecode")
     kernels = setup.build / "lib/bench_ffi_kernels.so"
     launches = both(lambda runtime: run_json([*WORKER, runtime, "launch", kernels], TWO_THREADS), 5)
-    row("an empty parallel launch on two threads", launches[0], launches[1], unit=seconds)
+    row("an empty parallel launch on two threads", *launches)
     if not all(map(is_installed, ["timm", "onnx", "huggingface_hub"])):
         return
     compare_network(setup, "ResNet-18", "resnet", [np.ones((1, 3, 224, 224), "f4")])

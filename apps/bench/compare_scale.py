@@ -7,7 +7,16 @@ from pathlib import Path
 import ferrule
 import numpy as np
 from compare_models import Comparison, unpack
-from measure import Setup, median_times, run_json, seconds, size, time_statements
+from measure import (
+    Command,
+    Setup,
+    median_times,
+    print_head,
+    run_json,
+    seconds,
+    size,
+    time_statements,
+)
 
 JOBS = [
     ("register, find and call {:,} functions", "functions", 100_000),
@@ -21,9 +30,7 @@ JOBS = [
 
 
 def compare_interfaces(setup: Setup, corpus: Path) -> None:
-    print(
-        "\n| One warm run, on one thread | C++ | C | Python | A whole command |\n|---|---|---|---|---|"
-    )
+    print_head("One warm run, on one thread", "C++", "C", "Python", "A whole command")
     for name in ["digits", "aot_multi_io", "aot_int8", "graph_so", "large_mobilenet"]:
         folder = unpack(setup, corpus / "models/tvm-0.19" / name)
         comparison = Comparison(setup)
@@ -38,7 +45,7 @@ def compare_interfaces(setup: Setup, corpus: Path) -> None:
 
 
 def measure(setup: Setup, job: str, amount: int) -> list[float]:
-    command = [
+    command: Command = [
         sys.executable,
         Path(__file__).with_name("scale_worker.py"),
         job,
@@ -52,13 +59,10 @@ def measure(setup: Setup, job: str, amount: int) -> list[float]:
 def compare(setup: Setup) -> None:
     if setup.corpus is not None:
         compare_interfaces(setup, setup.corpus)
-    print(
-        "\n| From Python | Time | Times that of a tenth | Peak memory added | Times that of a tenth |\n|---|---|---|---|---|"
-    )
+    growth = "Times that of a tenth"
+    print_head("From Python", "Time", growth, "Peak memory added", growth)
     for label, job, amount in JOBS:
         small_time, small_peak = measure(setup, job, amount // 10)
         time, peak = measure(setup, job, amount)
-        print(
-            f"| {label.format(amount)} | {seconds(time)} | {time / small_time:.1f} | {size(peak)} | {peak / small_peak:.1f} |",
-            flush=True,
-        )
+        cells = [seconds(time), f"{time / small_time:.1f}", size(peak), f"{peak / small_peak:.1f}"]
+        print("|", " | ".join([label.format(amount), *cells]), "|", flush=True)

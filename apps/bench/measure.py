@@ -96,12 +96,13 @@ def size(value: float) -> str:
     return f"{value / 1e6:.4g} MB" if value >= 1e6 else f"{value / 1e3:.4g} KB"
 
 
+def print_head(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|", flush=True)
+
+
 def heading(title: str, peer: str) -> None:
     peers.append(peer)
-    print(
-        f"\n| {title} | Ferrule | {peer} | Peer ÷ Ferrule | Note |\n|---|---|---|---|---|",
-        flush=True,
-    )
+    print_head(title, "Ferrule", peer, "Peer ÷ Ferrule", "Note")
 
 
 def row(

@@ -1,11 +1,16 @@
 #include "ferrule/core/registry.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory>
 #include <vector>
 
 #include "core/builtins.h"
+#include "core/hash.h"
 #include "core/name_table.h"
 #include "core/near_names.h"
 #include "core/permanent.h"
@@ -14,11 +19,32 @@
 namespace ferrule {
 namespace {
 
+// Counts the lookups that are between reading a function's address and taking a reference to it.
+// Threads mostly have a counter to themselves, so they do not slow each other.
+class Readers {
+ public:
+  std::atomic<int>& OfThisThread() {
+    return counters_[MixHash(0, pthread_self()) % counters_.size()].count;
+  }
+
+  void WaitForThoseUnderWay() const {
+    for (const Counter& counter : counters_) {
+      while (counter.count != 0) sched_yield();
+    }
+  }
+
+ private:
+  struct alignas(64) Counter {
+    std::atomic<int> count = 0;
+  };
+  std::array<Counter, 64> counters_;
+};
+
+constinit Readers readers;
+
 // The function bound to one name. Changes are serialised by the runtime lock.
 class Binding {
  public:
-  using Functions = std::vector<std::unique_ptr<PackedFunc>>;
-
   ~Binding() { delete AddressIn(word_); }
 
   bool bound() const { return AddressIn(word_.load()) != nullptr; }
@@ -30,20 +56,24 @@ class Binding {
   }
 
   PackedFunc Share() {
-    ++readers_;
+    std::atomic<int>& under_way = readers.OfThisThread();
+    ++under_way;
     const PackedFunc* current = AddressIn(word_.load());
     PackedFunc function = current != nullptr ? *current : PackedFunc();
-    --readers_;
+    --under_way;
     return function;
   }
 
-  // Returns the functions that no reader can reach, for the caller to free outside the lock.
-  [[nodiscard]] Functions Replace(std::unique_ptr<PackedFunc> function) {
-    const uintptr_t old = word_.exchange(reinterpret_cast<uintptr_t>(function.release()));
-    if (AddressIn(old) != nullptr) {
-      ((old & kPinned) != 0 ? pinned_ : retired_).emplace_back(AddressIn(old));
+  // Returns the old function if no reader can reach it, for the caller to free outside the lock.
+  [[nodiscard]] std::unique_ptr<PackedFunc> Replace(std::unique_ptr<PackedFunc> function) {
+    const uintptr_t word = word_.exchange(reinterpret_cast<uintptr_t>(function.release()));
+    if (AddressIn(word) == nullptr) return nullptr;
+    if ((word & kPinned) != 0) {
+      pinned_.emplace_back(AddressIn(word));
+      return nullptr;
     }
-    return readers_ == 0 ? std::exchange(retired_, {}) : Functions();
+    readers.WaitForThoseUnderWay();
+    return std::unique_ptr<PackedFunc>(AddressIn(word));
   }
 
   std::string source_file;  // Set if the function came from FERRULE_REGISTER_GLOBAL.
@@ -56,9 +86,7 @@ class Binding {
   }
 
   std::atomic<uintptr_t> word_ = 0;
-  std::atomic<int> readers_ = 0;
-  Functions pinned_;
-  Functions retired_;  // Replaced while a Share was under way; freed by a later Replace.
+  std::vector<std::unique_ptr<PackedFunc>> pinned_;
 };
 
 std::unique_ptr<PackedFunc> Named(std::string_view name, PackedFunc function) {
@@ -68,6 +96,7 @@ std::unique_ptr<PackedFunc> Named(std::string_view name, PackedFunc function) {
 }
 
 [[gnu::noinline]] NameTable<Binding>* MakeTable() {
+  pthread_atfork(nullptr, nullptr, [] { new (&readers) Readers; });
   auto table = std::make_unique<NameTable<Binding>>();
   ListBuiltins([&](std::string_view name, PackedFunc function) {
     (void)table->FindOrAdd(name).value.Replace(Named(name, std::move(function)));
@@ -86,7 +115,7 @@ NameTable<Binding>& Table() {
 void Registry::Register(std::string_view name, PackedFunc function, bool can_override) {
   auto named = Named(name, std::move(function));
   NameTable<Binding>& table = Table();
-  Binding::Functions released;
+  std::unique_ptr<PackedFunc> released;
   const auto lock = LockRuntime();
   Binding& binding = table.FindOrAdd(name).value;
   if (binding.bound() && !can_override) {
@@ -113,7 +142,7 @@ PackedFunc Registry::Require(std::string_view name) {
 
 bool Registry::Remove(std::string_view name) {
   Binding* binding = Table().Find(name);
-  Binding::Functions released;
+  std::unique_ptr<PackedFunc> released;
   const auto lock = LockRuntime();
   if (binding == nullptr || !binding->bound()) return false;
   released = binding->Replace(nullptr);
@@ -135,7 +164,7 @@ Array<String> Registry::ListNames() {
 bool detail::StaticRegistration::set_body(PackedFunc function) const {
   auto named = Named(name_, std::move(function));
   NameTable<Binding>& table = Table();
-  Binding::Functions released;
+  std::unique_ptr<PackedFunc> released;
   const auto lock = LockRuntime();
   Binding& binding = table.FindOrAdd(name_).value;
   // The same file again is a newer build of a library, which replaces the older one.

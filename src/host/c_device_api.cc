@@ -20,6 +20,16 @@ int TVMDeviceAllocDataSpace(DLDevice device, size_t bytes, size_t alignment,
   });
 }
 
+int TVMDeviceAllocDataSpaceWithScope(DLDevice device, int ndim, const int64_t* shape,
+                                     DLDataType dtype, const char* scope, void** out) {
+  return CatchAsStatus([&] {
+    if (scope != nullptr && *scope != '\0' && std::string_view(scope) != "global")
+      Throw(kNotImplementedError, "the memory scope ", Quote(scope), " is unsupported");
+    const size_t bytes = ByteSize({shape, static_cast<size_t>(ndim)}, FromClassic(dtype));
+    *NonNull(out, "the result") = DeviceAPI::Get(device).Allocate(device, bytes);
+  });
+}
+
 int TVMDeviceFreeDataSpace(DLDevice device, void* data) {
   return CatchAsStatus([&] { DeviceAPI::Get(device).Free(device, data); });
 }

@@ -152,6 +152,8 @@ int TVMFuncCall(TVMFunctionHandle function, TVMValue* args, int* codes, int coun
 
 int TVMFuncFree(TVMFunctionHandle function) { return TVMObjectFree(function); }
 
+int TVMByteArrayFree(TVMByteArray* /*bytes*/) { return 0; }
+
 int TVMFuncGetGlobal(const char* name, TVMFunctionHandle* out) {
   return CatchAsStatus([&] { *out = Registry::Find(NonNull(name, "the name")).release(); });
 }

@@ -1,4 +1,6 @@
 // The part of tvm-ffi's C interface that deals with functions, errors and libraries.
+#include <dlfcn.h>
+
 #include <memory>
 
 #include "core/foreign.h"
@@ -44,8 +46,20 @@ struct MethodInfo {
   AnyView function;
 };
 
+// A static constructor calls this, and would end the process on a failure. A package's library is
+// loaded anew each time, and is known again by where in it the call comes from.
 int SetGlobalFromMethod(const MethodInfo* method, int can_override) {
-  return SetGlobal(&method->name, method->function.payload<Object*>(), can_override);
+  if (can_override != 0)
+    return SetGlobal(&method->name, method->function.payload<Object*>(), can_override);
+  const auto* caller = static_cast<const char*>(__builtin_return_address(0));
+  return CatchAsStatus([&] {
+    Dl_info library{};
+    dladdr(caller, &library);
+    const std::string origin =
+        StrCat("a tvm-ffi library, at byte ", caller - static_cast<const char*>(library.dli_fbase));
+    detail::StaticRegistration(method->name.view(), origin)
+        .set_body(FromForeign(method->function).As<PackedFunc>());
+  });
 }
 
 void RaiseParts(const char* kind, const char** parts, int32_t count) {

@@ -1,5 +1,7 @@
 #include "model/file_source.h"
 
+#include <dirent.h>
+
 #include <filesystem>
 
 #include "core/permanent.h"
@@ -21,13 +23,12 @@ class DiskSource final : public FileSource {
   }
 
   std::vector<std::string> List(const std::string& folder) const override {
+    // Not std::filesystem, whose iterator ends the process if an allocation fails.
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(
+        opendir(folder.empty() ? "." : folder.c_str()), &closedir);
+    if (!listing) ThrowSystemError("cannot list the folder " + Quote(folder));
     std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
-         !error && entry != end; entry.increment(error)) {
-      names.push_back(entry->path().filename());
-    }
-    if (error) Throw(kOSError, "cannot list the folder ", Quote(folder), ": ", error.message());
+    while (const dirent* entry = readdir(listing.get())) names.emplace_back(entry->d_name);
     return names;
   }
 

@@ -140,7 +140,8 @@ def test_cmake(page):
 
 def test_every_link_leads_somewhere():
     for page in PAGES:
-        for target, anchor in re.findall(r"[^[]\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
             path = page.parent / target if target else page
             assert path.exists(), (page, target)
             if anchor:

@@ -106,6 +106,32 @@ TEST(CApi, TensorsCrossDLPack) {
   EXPECT_TRUE(x.unique());
 }
 
+TEST(CApi, TypesHaveTheirClassicKeys) {
+  const Shape shape = {1};
+  unsigned index = 0;
+  unsigned by_key = 0;
+  char* key = nullptr;
+  int is_derived = 0;
+  ASSERT_EQ(TVMObjectGetTypeIndex(const_cast<ShapeNode*>(shape.get()), &index), 0);
+  ASSERT_EQ(TVMObjectTypeIndex2Key(index, &key), 0);
+  EXPECT_STREQ(key, "runtime.ShapeTuple");
+  std::free(key);
+  ASSERT_EQ(TVMObjectTypeKey2Index("runtime.Object", &by_key), 0);
+  ASSERT_EQ(TVMObjectDerivedFrom(index, by_key, &is_derived), 0);
+  EXPECT_EQ(is_derived, 1);
+  EXPECT_EQ(TVMObjectTypeKey2Index("no.Such", &by_key), -1);
+}
+
+TEST(CApi, RawMemoryIsAlignedAndUnscoped) {
+  const int64_t extent = 5;
+  void* data = nullptr;
+  EXPECT_EQ(TVMDeviceAllocDataSpaceWithScope(kCpu, 1, &extent, DataType::Int(8), "texture", &data),
+            -1);
+  ASSERT_EQ(TVMDeviceAllocDataSpace(kCpu, 5, 64, DataType::Int(8), &data), 0);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(data) % 64, 0);
+  EXPECT_EQ(TVMDeviceFreeDataSpace(kCpu, data), 0);
+}
+
 TEST(CApi, RunOnceRunsOnceUnderARace) {
   void* flag = nullptr;
   int runs = 0;

@@ -47,6 +47,8 @@ SCRIPT = """
     assert counter.type_key == "test.Counter"
     assert (kernels["count"](counter), kernels["count"](counter)) == (1, 2)
     assert ferrule.get_global_func("test.square")(7) == 49
+    again = ferrule.load_module(kernels.to_bytes())
+    assert (again["count"](counter), ferrule.get_global_func("test.square")(3)) == (3, 9)
     if "tvm_ffi" in sys.modules:
         assert tvm_ffi.convert(lambda x: [x])("still works")[0] == "still works"
 """

@@ -74,6 +74,9 @@ TVM_DLL int TVMModFree(TVMModuleHandle module);
 TVM_DLL int TVMFuncCall(TVMFunctionHandle function, TVMValue* args, int* codes, int count,
                         TVMValue* result, int* result_code);
 TVM_DLL int TVMFuncFree(TVMFunctionHandle function);
+
+// It has nothing to do, since a resulting byte array is only lent.
+TVM_DLL int TVMByteArrayFree(TVMByteArray* bytes);
 // A function that is not found is success, with a null handle.
 TVM_DLL int TVMFuncGetGlobal(const char* name, TVMFunctionHandle* out);
 TVM_DLL int TVMFuncRegisterGlobal(const char* name, TVMFunctionHandle function, int can_override);
@@ -108,6 +111,9 @@ TVM_DLL void TVMDLManagedTensorCallDeleter(DLManagedTensor* managed);
 // Memory is aligned to 128 bytes, and `alignment` may not ask for more.
 TVM_DLL int TVMDeviceAllocDataSpace(DLDevice device, size_t bytes, size_t alignment,
                                     DLDataType type_hint, void** out);
+// `scope` must be null, empty or "global".
+TVM_DLL int TVMDeviceAllocDataSpaceWithScope(DLDevice device, int ndim, const int64_t* shape,
+                                             DLDataType dtype, const char* scope, void** out);
 TVM_DLL int TVMDeviceFreeDataSpace(DLDevice device, void* data);
 TVM_DLL int TVMDeviceCopyDataFromTo(DLTensor* from, DLTensor* to, TVMStreamHandle stream);
 
@@ -120,6 +126,13 @@ TVM_DLL int TVMStreamStreamSynchronize(int device_type, int device_id, TVMStream
                                        TVMStreamHandle to);
 TVM_DLL int TVMObjectRetain(TVMObjectHandle object);
 TVM_DLL int TVMObjectFree(TVMObjectHandle object);
+
+// Indices differ from TVM's, so get them from keys. The caller frees a key with free().
+TVM_DLL int TVMObjectGetTypeIndex(TVMObjectHandle object, unsigned* index);
+TVM_DLL int TVMArrayGetTypeIndex(TVMArrayHandle array, unsigned* index);
+TVM_DLL int TVMObjectTypeKey2Index(const char* key, unsigned* index);
+TVM_DLL int TVMObjectTypeIndex2Key(unsigned index, char** key);
+TVM_DLL int TVMObjectDerivedFrom(uint32_t child, uint32_t parent, int* is_derived);
 
 #ifdef __cplusplus
 }
