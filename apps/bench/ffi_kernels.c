@@ -2,6 +2,7 @@
 #include "tvm/ffi/c_api.h"
 #include "tvm/runtime/c_backend_api.h"
 
+// NOLINTBEGIN(misc-unused-parameters): the convention fixes them.
 #define PACKED(name) \
   TVM_DLL int __tvm_ffi_##name(void* self, TVMFFIAny* args, int32_t count, TVMFFIAny* result)
 
@@ -21,3 +22,4 @@ PACKED(launch) {
   }
   return 0;
 }
+// NOLINTEND(misc-unused-parameters)

@@ -81,8 +81,9 @@ std::optional<int> CgroupCpuQuota(const std::string& root) {
     std::string group = GroupOfProcess(root, unified).value_or("");
     mounted_group = Unescape(mounted_group);
     if (mounted_group != "/") {
-      group =
-          (group + "/").starts_with(mounted_group + "/") ? group.substr(mounted_group.size()) : "";
+      group = StrCat(group, "/").starts_with(StrCat(mounted_group, "/"))
+                  ? group.substr(mounted_group.size())
+                  : "";
     }
     if ((group + "/").starts_with("/../")) continue;  // The group lies outside this namespace.
     for (;; group.resize(group.rfind('/'))) {

@@ -46,6 +46,7 @@ class ElfFile {
   // Does one segment with all of `flags` cover this range of addresses?
   bool Covers(uint64_t address, uint64_t size, uint32_t flags) const;
   // The stored bytes at an address.
+  std::string_view BytesAt(uint64_t address, uint64_t size) const;
   Bytes Share(uint64_t address, uint64_t size) const {
     return Bytes::View(BytesAt(address, size), content_);
   }
@@ -63,7 +64,6 @@ class ElfFile {
  private:
   std::string_view FileRange(uint64_t offset, uint64_t size) const;
 
-  std::string_view BytesAt(uint64_t address, uint64_t size) const;
   uint64_t Tag(int64_t tag) const;
   uint64_t CountSymbols() const;
   void ReadHeader();

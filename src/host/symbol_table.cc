@@ -22,7 +22,7 @@ bool UsesFfi(const ElfFile& elf) {
 std::string_view StoredBlob(const ElfFile& elf) {
   for (const ElfFile::Symbol& symbol : elf.symbols()) {
     if (symbol.defined && (symbol.name == kClassicBlobSymbol || symbol.name == kCurrentBlobSymbol))
-      return elf.Share(symbol.address, symbol.size);
+      return elf.BytesAt(symbol.address, symbol.size);
   }
   return {};
 }

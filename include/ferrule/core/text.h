@@ -50,7 +50,7 @@ FERRULE_API std::string CountOf(uint64_t count, std::string_view noun);
 
 // format(item) for each item, separated by commas.
 template <typename Range, typename Format>
-std::string Join(const Range& items, Format format) {
+std::string Join(const Range& items, const Format& format) {
   std::string text;
   const char* separator = "";
   for (const auto& item : items) {

@@ -54,7 +54,7 @@ class ExecutableNode final : public FactoryModuleNode {
   PackedFunc FindFunction(std::string_view name) override {
     if (name == kCreate)
       return Method<&ExecutableNode::CreateExecutorModule>(name).bind(this, name);
-    if (image_->executable.Find(name) < 0) return ModuleNode::FindFunction(name);
+    if (image_->executable.Find(name) < 0) return FactoryModuleNode::FindFunction(name);
     return machine_.Get([this] { return CreateExecutorModule(); }).GetFunction(name);
   }
 

@@ -104,9 +104,8 @@ class VmProgram final : public Program {
       const bool in_place = !machine_.code().calls_out && given.data != nullptr &&
                             IsCompact(given) &&
                             reinterpret_cast<uintptr_t>(DataOf(given)) % kFfiAlignment == 0;
-      const NDArray tensor = in_place
-                                 ? PooledView(nullptr, DataOf(given), ShapeOf(given), given.dtype)
-                                 : PooledCopy(given);
+      NDArray tensor = in_place ? PooledView(nullptr, DataOf(given), ShapeOf(given), given.dtype)
+                                : PooledCopy(given);
       if (type.kind == ValueType::kShape)
         return PooledShape({tensor.data<int64_t>(), CountElements(tensor)});
       if (type.kind != ValueType::kScalar) return tensor;
