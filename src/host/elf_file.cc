@@ -103,11 +103,9 @@ void ElfFile::ReadSymbols() {
     if (raw.st_name >= names.size()) ThrowCorrupt("a symbol's name is out of range");
     const bool local = ELF64_ST_BIND(raw.st_info) == STB_LOCAL;
     const int type = ELF64_ST_TYPE(raw.st_info);
-    const Symbol symbol = {local ? "" : names.data() + raw.st_name,
-                           raw.st_value,
-                           raw.st_size,
+    const Symbol symbol = {local ? "" : names.data() + raw.st_name, raw.st_value, raw.st_size,
                            raw.st_shndx != SHN_UNDEF,
-                           ELF64_ST_BIND(raw.st_info) == STB_WEAK,
+
                            type == STT_FUNC};
     if (symbol.defined && symbol.is_function && !Covers(symbol.address, symbol.size, PF_X)) {
       ThrowCorrupt(Quote(symbol.name) + " lies outside the code");

@@ -23,7 +23,7 @@ class ElfFile {
     uint64_t address;
     uint64_t size;
     bool defined;
-    bool weak;
+
     bool is_function;
   };
 

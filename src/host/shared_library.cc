@@ -17,7 +17,8 @@ class SharedLibrary final : public Library {
       if (!symbol.defined || !elf.Covers(symbol.address, symbol.size, PF_R)) continue;
       symbols_.Add(symbol.name, {image_.AddressOf(symbol), symbol.size, symbol.is_function});
     }
-    Evict(elf.content());  // It is kept only for its module tree, and for saving.
+    // It is kept only for its module tree and for saving; a small one is cheaper left as it is.
+    if (elf.content().size() > (4 << 20)) Evict(elf.content());
   }
 
   Symbol Find(std::string_view name) const override { return symbols_.Find(name); }

@@ -50,8 +50,8 @@ class Opener {
   OpenedModel Open() {
     const FileRole role = ModelFiles::RoleOf(path_);
     if (source_.IsFolder(path_)) return HasManifest(source_, path_) ? OpenManifest() : OpenParts();
-    if (role != FileRole::kPackage && role != FileRole::kLibrary &&
-        Registry::Find(FileLoaderName(path_))) {
+    if (role == FileRole::kLibrary) return OpenParts();
+    if (role != FileRole::kPackage && Registry::Find(FileLoaderName(path_))) {
       if (!source_.on_disk())
         Throw(kNotImplementedError, "the loader for ", Quote(path_), " needs a file on disk");
       return {"registered loader", Module::LoadFromFile(path_)};
@@ -60,7 +60,6 @@ class Opener {
     if (role == FileRole::kPackage ||
         (role != FileRole::kWeights && content.view().starts_with(kPackageMagic)))
       return {std::string(kPackageContainer), ReadPackage(content, loading_)};
-    if (role == FileRole::kLibrary) return OpenParts();
     const bool is_npu_file = role == FileRole::kNpuModel || role == FileRole::kOther;
     if (is_npu_file && TfliteFile::Recognize(content))
       return {"Vela .tflite file", LoadVelaModel(content)};
