@@ -52,7 +52,9 @@ def test_a_kernel_library_is_packed(ferrule):
 
 def test_a_package_cannot_take_the_place_of_its_source(ferrule, model):
     Path("m.so").write_bytes(model.read_bytes())
-    assert "must end in .frl" in ferrule.error("pack", "m.so", "-o", "m.so")
+    assert "exists and is not a package" in ferrule.error("pack", "m.so", "-o", "m.so")
+    for _ in range(2):
+        ferrule("run", pack(ferrule, "m.so", name="any.name"), *INPUTS[:2])
 
 
 @pytest.mark.parametrize("killed", [False, True])

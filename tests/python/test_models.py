@@ -3,6 +3,7 @@
 import lzma
 import multiprocessing
 import pickle
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -98,6 +99,38 @@ def test_the_corpus(folder):
     results = results if isinstance(results, tuple) else [results]
     for result, path in zip(results, sorted(folder.glob("out*.npy")), strict=True):
         np.testing.assert_allclose(result, np.load(path), rtol=1e-5, strict=True)
+
+
+@folders("tvm-0.*9/kernels_parallel")
+def test_the_corpus_kernels(folder):
+    kernels = ferrule.load_module(folder / "model.so")
+    a, b = (np.load(folder / f"in{i}.npy") for i in range(2))
+    calls = {"vadd": [], "axpy": [0.5, 3], "reverse_workspace": [], "reverse_barrier": [a.copy()]}
+    for i, (name, extra) in enumerate(calls.items()):
+        result = np.empty_like(a)
+        kernels[name](a, b, *extra, result)
+        np.testing.assert_allclose(result, np.load(folder / f"out{i}.npy"), rtol=1e-6)
+
+
+@folders("tvm-0.*9/kernel_call_packed")
+def test_the_corpus_kernel_that_calls_its_host(folder):
+    @ferrule.register_func("demo.scale", override=True)
+    def scale(source, target, factor, shift, text):
+        assert text == "hello"
+        np.asarray(target)[...] = np.asarray(source) * factor + shift
+
+    result = np.empty((2, 5), np.float32)
+    ferrule.load_module(folder / "model.so")["with_callback"](np.load(folder / "in0.npy"), result)
+    np.testing.assert_allclose(result, np.load(folder / "out0.npy"), rtol=1e-5)
+
+
+def test_a_system_library_registers_itself_when_it_is_loaded(corpus):
+    folder = corpus / "models/tvm-0.19/system_lib_prefix"
+    subprocess.run(["cc", "-shared", folder / "lib0.o", "-o", "system.so"], check=True)
+    ferrule.load_module("system.so")
+    result = np.empty(16, np.float32)
+    ferrule.system_lib("demo_")["scale"](np.load(folder / "in0.npy"), result)
+    np.testing.assert_array_equal(result, np.load(folder / "out0.npy"))
 
 
 def test_the_npu_corpus(corpus):
