@@ -165,7 +165,8 @@ def test_a_classic_and_a_relax_model_run_in_one_pipeline(ferrule, model):
     ferrule("pack", "p", "-o", "p.frl")
     for path in ("p", "p.frl"):
         assert_same(run(ferrule, path, [a, b]), run_in_tvm("p/relax.so", [a + b]))
-    shutil.copy(export(build(lambda x: x, x=tensor((N,))), "dynamic.so"), "p/relax.so")
+    # Replaced, not overwritten: TVM still has the old file mapped.
+    export(build(lambda x: x, x=tensor((N,))), Path("dynamic.so")).replace("p/relax.so")
     assert "needs fixed types and shapes" in ferrule.error("run", "p")
 
 
