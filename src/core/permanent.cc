@@ -1,11 +1,13 @@
 #include "core/permanent.h"
 
+#include <cxxabi.h>
 #include <elf.h>
 #include <link.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <new>
+
+extern "C" [[gnu::visibility("hidden")]] char __dso_handle;  // NOLINT(*-reserved-identifier)
 
 namespace ferrule {
 namespace {
@@ -48,7 +50,8 @@ void DestroyOnUnload(void* object, void (*destroy)(void*)) {
   while (entry != nullptr && !entries.compare_exchange_weak(entry->next, entry)) {
   }
   // Each time, because a handler that is added before main starts runs too late to tell.
-  std::atexit([] { exit_handlers_ran = true; });
+  // Not atexit: ThreadSanitizer's forgets which library asked, and calls it after it has gone.
+  abi::__cxa_atexit([](void*) { exit_handlers_ran = true; }, nullptr, &__dso_handle);
 }
 
 }  // namespace ferrule

@@ -44,6 +44,13 @@ void* FindOwnExport(const char* name) {
   return address;
 }
 
+// The dynamic linker wrote this under a lock of its own, which ThreadSanitizer cannot see.
+[[gnu::no_sanitize_thread]] uintptr_t BaseOf(void* library) {
+  link_map* map = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, &map);
+  return map->l_addr;
+}
+
 void RefuseUnsupportedTvm(const ElfFile::Symbol& symbol, bool uses_ffi) {
   // Its functions look classic by name, and calling them either way would crash.
   if (symbol.name == "__tvm_ffi_library_ctx" || symbol.name == "__tvm_ffi_library_bin" ||
@@ -142,9 +149,7 @@ void DynamicImage::Load(const std::string& path, const File& file, const ElfFile
   if (!bindings.not_global.empty())
     stub_ = OpenStub(MakeBindingStub(spelling, bindings.not_global), bindings.StubFlags());
   library_ = Open(spelling, bindings.shares_code ? RTLD_NODELETE : 0);
-  link_map* map = nullptr;
-  dlinfo(library_.get(), RTLD_DI_LINKMAP, &map);
-  base_ = map->l_addr;
+  base_ = BaseOf(library_.get());
   // The addresses in `elf` mean nothing if another file was opened.
   if (!file.IsAt(path)) Throw(kOSError, "the file was replaced while it was being loaded");
   FillSlots(elf);

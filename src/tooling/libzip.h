@@ -1,5 +1,5 @@
 // libzip's functions, as FERRULE_ZIP(name). The system's library is opened when it is first needed,
-// because with libcrypto it would add a third to every command's start.
+// because it brings libcrypto, which would slow every command's start.
 #ifndef FERRULE_TOOLING_LIBZIP_H_
 #define FERRULE_TOOLING_LIBZIP_H_
 

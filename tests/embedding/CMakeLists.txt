@@ -13,3 +13,5 @@ add_executable(reload_plugin reload_plugin.cc)
 target_link_libraries(reload_plugin PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_test(NAME reload_plugin COMMAND reload_plugin $<TARGET_FILE:host_plugin> $<TARGET_FILE:digits>
   $<TARGET_FILE:kernels>)
+# ThreadSanitizer guesses the size of a plug-in's thread-local block, and now and then wrongly.
+set_tests_properties(reload_plugin PROPERTIES ENVIRONMENT TSAN_OPTIONS=intercept_tls_get_addr=0)

@@ -1,6 +1,8 @@
 """The Relax machine through the Python package, with real TVM in the same process."""
 
 import resource
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import ferrule
 import numpy as np
@@ -160,3 +162,14 @@ def test_both_runtimes_use_one_file_whichever_comes_first(order):
     path = compiled("perceptron", "llvm", "compiled")
     expected = run_in_tvm(path, [np.ones((2, 4), "f4")])[0][0, 0]
     assert run_script(script, path) == f"{expected!s}\nTrue\n" * 2
+
+
+def test_recursion_on_a_small_stack_is_an_error():
+    model = ferrule.load(compiled("branches"))
+    usual = threading.stack_size(256 << 10)
+    with ThreadPoolExecutor(1) as pool:
+        shallow, deep = (pool.submit(model, X, np.array(n, "i4")) for n in (20, 1900))
+    threading.stack_size(usual)
+    np.testing.assert_array_equal(shallow.result(), X * 2**20)
+    with pytest.raises(RuntimeError, match="this thread's stack"):
+        deep.result()

@@ -1,5 +1,7 @@
 #include "executor/vm/machine.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -10,9 +12,24 @@ namespace ferrule::vm {
 namespace {
 
 constexpr int kMaxCallDepth = 2000;
+constexpr int kUncheckedDepth = 8;  // Finding the main thread's stack reads a file.
 
 constinit thread_local Machine* current = nullptr;
 constinit thread_local int depth = 0;
+
+// Threads can have small stacks, so counting calls is not enough. On a fibre this finds no limit.
+bool IsStackNearlyFull() {
+  constexpr uintptr_t kKeptForKernels = 64 << 10;
+  constinit thread_local void* lowest = nullptr;
+  pthread_attr_t attributes;
+  if (lowest == nullptr && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return here - reinterpret_cast<uintptr_t>(lowest) < kKeptForKernels;
+}
 
 // One call's registers.
 class Frame {
@@ -20,6 +37,8 @@ class Frame {
   Frame(size_t count, PackedArgs args) : storage_(count) {
     if (depth == kMaxCallDepth)
       Throw(kRuntimeError, "calls nest past the limit of ", kMaxCallDepth);
+    if (depth >= kUncheckedDepth && IsStackNearlyFull())
+      Throw(kRuntimeError, "calls nest past the limit of this thread's stack, ", depth, " deep");
     std::ranges::uninitialized_value_construct(storage_.items);
     std::ranges::copy(args, storage_.items.begin());
     ++depth;
