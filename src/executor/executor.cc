@@ -1,5 +1,7 @@
 #include "ferrule/executor/executor.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 
@@ -109,6 +111,7 @@ void Executor::Trim() {
   const Session::Turn turn(*state().session);
   state_->recent_results = {};
   state_->session->Trim();
+  malloc_trim(0);  // Or malloc may keep what was freed from the system.
 }
 
 std::vector<KernelTime> Executor::Profile(const Arguments& inputs) {

@@ -156,7 +156,7 @@ def test_the_gil_is_released_unless_the_caller_opts_out():
 
 def test_a_million_calls_leak_nothing():
     script = """
-        import resource, sys, ferrule, numpy as np
+        import pathlib, sys, ferrule, numpy as np
         kernels, model = ferrule.load_module(sys.argv[1]), ferrule.load(sys.argv[2])
         add_one, identity, fail = kernels["add_one"], kernels["identity"], kernels["fail"]
         echo, divide = ferrule.convert(lambda v: v), ferrule.convert(lambda: 1 / 0)
@@ -173,7 +173,9 @@ def test_a_million_calls_leak_nothing():
                         failing(*args)
                     except (RuntimeError, ZeroDivisionError):
                         pass
-            return resource.getrusage(0).ru_maxrss, sys.getallocatedblocks(), sys.getrefcount(x)
+            # Not getrusage, whose peak starts at the parent's.
+            resident = pathlib.Path("/proc/self/status").read_text().split("VmRSS:")[1].split()[0]
+            return int(resident), sys.getallocatedblocks(), sys.getrefcount(x)
 
         print(*np.subtract(*[work(2000), work(100_000)][::-1]))
     """

@@ -1,6 +1,5 @@
 """The Relax machine through the Python package, with real TVM in the same process."""
 
-import resource
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,19 +35,29 @@ def test_results_go_into_out_if_it_fits(mode):
 
 
 def test_memory_stays_bounded_as_shapes_vary_and_can_be_trimmed():
-    def resident():
-        with open("/proc/self/statm") as file:
-            return int(file.read().split()[1]) * resource.getpagesize()
+    script = """
+        import ctypes, mmap, sys, pathlib, ferrule, numpy as np
 
-    model = ferrule.load(export(build(lambda x: (x + x) * x, x=tensor((N,))), "m.so"))
-    x = ferrule.empty(16 << 20)
-    x[:] = 1
-    before = resident()
-    for size in np.geomspace(1 << 20, len(x), 60).astype(int):
-        assert model(x[:size])[-1] == 2
-    assert resident() - before < 3 * 2 * x.nbytes
-    model.trim()
-    assert resident() - before < x.nbytes
+        def resident():
+            return int(pathlib.Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+        # As in a long-lived process, malloc keeps freed blocks of up to 32 MiB.
+        M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 1 << 30)
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        model, x = ferrule.load(sys.argv[1]), ferrule.empty(16 << 20)
+        x[:] = 1
+        before = resident()
+        for size in np.geomspace(1 << 20, len(x), 60).astype(int):
+            assert model(x[:size])[-1] == 2
+        print((resident() - before) / x.nbytes)
+        model.trim()
+        print((resident() - before) / x.nbytes)
+    """
+    path = export(build(lambda x: (x + x) * x, x=tensor((N,))), "m.so")
+    held, trimmed = map(float, run_script(script, path).split())
+    assert held < 3 * 2  # The largest run needs two tensors of that size.
+    assert trimmed < 0.1
 
 
 @pytest.mark.parametrize("mode", ["bytecode", "compiled"])
