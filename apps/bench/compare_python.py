@@ -22,9 +22,9 @@ from measure import (
 
 
 def import_time(name: str) -> float:
-    # tvm-ffi imports PyTorch if it can, which is no cost of its own.
+    # tvm-ffi imports these two if it can, which is no cost of its own.
     script = f"""import sys, numpy, time
-sys.modules["torch"] = None
+sys.modules["torch"] = sys.modules["ml_dtypes"] = None
 start = time.perf_counter()
 import {name}
 print(time.perf_counter() - start)"""

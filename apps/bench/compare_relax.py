@@ -59,9 +59,16 @@ def compare_small(
     path = str(setup.scratch / f"{len(label)}{mode}.so")
     relax.build(builder.get(), "llvm", exec_mode=mode).export_library(path)
     main = relax.VirtualMachine(tvm.runtime.load_module(path), tvm.cpu())["main"]
-    array = np.ones(shape, "f4")
-    sides = [{"f": ferrule.load(path), "x": array}, {"f": main, "x": tvm.runtime.tensor(array)}]
-    row(label, *time_statements("f(x)", sides), "TVM takes and gives its own tensors")
+    array = ferrule.empty(shape)  # TVM refuses an array that is not aligned.
+    array[...] = 1
+    ours = {"f": ferrule.load(path), "x": array}
+    with_numpy = {"f": main, "x": array, "to_numpy": np.from_dlpack}
+    row(
+        f"{label}, NumPy in and out",
+        *time_statements(["f(x)", "to_numpy(f(x))"], [ours, with_numpy]),
+    )
+    with_own = {"f": main, "x": tvm.runtime.tensor(array)}
+    row(f"{label}, TVM with its own tensors", *time_statements("f(x)", [ours, with_own]))
 
 
 def chain(x: Any) -> Any:  # noqa: ANN401
@@ -114,8 +121,8 @@ def compare(setup: Setup) -> None:
         return
     heading("Relax", "TVM 0.27")
     compare_small(setup, "200 tiny operators", (8,), chain, "bytecode")
-    compare_small(setup, "200 tiny operators, compiled mode", (8,), chain, "compiled")
-    compare_small(setup, "a small MLP from Python", (1, 32), perceptron, "bytecode")
+    compare_small(setup, "200 tiny operators in compiled mode", (8,), chain, "compiled")
+    compare_small(setup, "a small MLP", (1, 32), perceptron, "bytecode")
     kernels = setup.build / "lib/bench_ffi_kernels.so"
     launches = both(lambda runtime: run_json([*WORKER, runtime, "launch", kernels], TWO_THREADS), 5)
     row("an empty parallel launch on two threads", *launches)

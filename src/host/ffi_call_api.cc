@@ -100,8 +100,7 @@ int RegisterLinked(const char* name, void* address) {
   return CatchAsStatus([&] { RegisterSystemSymbol("", name, address); });
 }
 
-int InitializeOnce(void** slot, int (*initialize)(void** result)) {
-  if (__atomic_load_n(slot, __ATOMIC_ACQUIRE) != nullptr) return 0;
+[[gnu::noinline]] int InitializeUnderLock(void** slot, int (*initialize)(void** result)) {
   const auto lock = LockInitializers();
   if (*slot != nullptr) return 0;
   void* handle = nullptr;
@@ -109,6 +108,12 @@ int InitializeOnce(void** slot, int (*initialize)(void** result)) {
   __atomic_store_n(slot, handle, __ATOMIC_RELEASE);
   if (handle == nullptr) RaiseText("RuntimeError", "a library's initialiser gave a null handle");
   return handle != nullptr ? 0 : -1;
+}
+
+// Generated code asks before each call by name.
+int InitializeOnce(void** slot, int (*initialize)(void** result)) {
+  return __atomic_load_n(slot, __ATOMIC_ACQUIRE) != nullptr ? 0
+                                                            : InitializeUnderLock(slot, initialize);
 }
 
 int DeinitializeOnce(void** slot, int (*deinitialize)(void* handle)) {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "module/mapped_memory.h"
+#include "memory/constant_block.h"
 
 namespace ferrule {
 namespace {
@@ -140,15 +140,8 @@ void RuntimeBundle::CollectConstants(const Bytes& home) {
   std::sort(constants.begin(), constants.end(),
             [](const Symbol* a, const Symbol* b) { return a->offset < b->offset; });
   constants_ = Allocate(Region::kConstants);
-  // The gaps are zeroed, so that a saved bundle is reproducible and leaks nothing.
-  char* block = constants_.data<char>();
-  uint64_t written = 0;
-  for (Symbol* symbol : constants) {
-    if (written < symbol->offset) std::memset(block + written, 0, symbol->offset - written);
-    CopyAndEvict(std::exchange(symbol->data, nullptr), block + symbol->offset);
-    written = std::max(written, symbol->offset + symbol->size);
-  }
-  std::memset(block + written, 0, size(Region::kConstants) - written);
+  FillConstantBlock(constants, {constants_.data<char>(), size(Region::kConstants)});
+  for (Symbol* symbol : constants) symbol->data = nullptr;
 }
 
 void RuntimeBundle::AdoptConstants(const NDArray& block) {

@@ -7,6 +7,7 @@
 
 #include "executor/vm/block_pool.h"
 #include "ferrule/ferrule.h"
+#include "host/ffi_function.h"
 #include "support/expect.h"
 #include "support/support.h"
 
@@ -18,29 +19,37 @@ using vm::Function;
 constexpr int64_t Immediate(int64_t value) { return int64_t{1} << 56 | value; }
 constexpr int64_t Constant(int64_t index) { return int64_t{2} << 56 | index; }
 
-// main(x) takes x's length from the heap and makes a tensor that long.
-vm::Executable Sample() {
-  enum : int64_t { kHeap = 1, kMatch, kShape, kStorage, kTensor };
-  const std::vector<std::vector<int64_t>> code = {
-      {1, 1, kHeap, 2, vm::kVoidRegister + 1, Immediate(1)},
-      {1, vm::kVoidRegister, kMatch, 6, 0, 1, Immediate(1), Immediate(1), Immediate(0),
-       vm::kVoidRegister},
-      {1, 2, kShape, 4, 1, Immediate(1), Immediate(1), Immediate(0)},
-      {1, 3, kStorage, 4, vm::kVoidRegister + 1, 2, Immediate(0), Constant(0)},
-      {3, 1},
-      {1, 3, kTensor, 4, 3, Immediate(0), 2, Constant(0)},
-      {2, 3}};
+using Words = std::vector<std::vector<int64_t>>;
+
+// main(x), followed by the functions that it calls.
+vm::Executable Assemble(const Words& code, int64_t registers,
+                        const std::vector<std::string>& callees) {
   vm::Executable executable;
-  executable.functions = {{Function::kBytecode, "main", 0, std::ssize(code), 1, 4, {"x"}}};
-  for (const char* name :
-       {"alloc_shape_heap", "match_shape", "make_shape", "alloc_storage", "alloc_tensor"})
-    executable.functions.push_back({Function::kExternal, StrCat("vm.builtin.", name)});
+  executable.functions = {{Function::kBytecode, "main", 0, std::ssize(code), 1, registers, {"x"}}};
+  for (const std::string& name : callees)
+    executable.functions.push_back(
+        {Function::kExternal, name.starts_with("test.") ? name : "vm.builtin." + name});
   executable.constants = {DataType::Float(32)};
   for (const auto& words : code) {
     executable.offsets.push_back(std::ssize(executable.words));
     executable.words.insert(executable.words.end(), words.begin(), words.end());
   }
   return executable;
+}
+
+// main(x) takes x's length from the heap and makes a tensor that long.
+vm::Executable Sample() {
+  enum : int64_t { kHeap = 1, kMatch, kShape, kStorage, kTensor };
+  const Words code = {{1, 1, kHeap, 2, vm::kVoidRegister + 1, Immediate(1)},
+                      {1, vm::kVoidRegister, kMatch, 6, 0, 1, Immediate(1), Immediate(1),
+                       Immediate(0), vm::kVoidRegister},
+                      {1, 2, kShape, 4, 1, Immediate(1), Immediate(1), Immediate(0)},
+                      {1, 3, kStorage, 4, vm::kVoidRegister + 1, 2, Immediate(0), Constant(0)},
+                      {3, 1},
+                      {1, 3, kTensor, 4, 3, Immediate(0), 2, Constant(0)},
+                      {2, 3}};
+  return Assemble(
+      code, 4, {"alloc_shape_heap", "match_shape", "make_shape", "alloc_storage", "alloc_tensor"});
 }
 
 Model Load(const vm::Executable& executable) {
@@ -96,6 +105,88 @@ TEST(Bytecode, AnyChangedWordRunsOrIsRefused) {
                 : 0;
   }
   EXPECT_GT(runs, 100);
+}
+
+// Kernels that number the tensors they are given. The second also holds on to them.
+class KeptTensors : public ::testing::Test {
+ protected:
+  enum : int64_t { kStorage = 1, kView, kClear, kCopy, kStamp, kHold };
+
+  static int Stamp(void* /*self*/, const AnyView* args, int32_t /*count*/, Any* /*result*/) {
+    if (args[0].Is<NDArray>()) *args[0].As<NDArray>().data<float>() = ++stamps;
+    return 0;
+  }
+  static int Hold(void* self, const AnyView* args, int32_t count, Any* result) {
+    if (args[0].Is<NDArray>()) held.push_back(args[0].As<NDArray>());
+    return Stamp(self, args, count, result);
+  }
+
+  void SetUp() override {
+    const Module library = Module::LoadFromFile(Fixture("kernels"));
+    for (const auto& [name, code] : {std::pair("test.stamp", &Stamp), {"test.hold", &Hold}})
+      Registry::Register(
+          name, PackedFunc(make_object<FfiFunction>(reinterpret_cast<void*>(code), library)), true);
+  }
+
+  static Words RandomCode(std::mt19937& random) {
+    Words code;
+    int64_t used = 1;
+    const auto any = [&] { return static_cast<int64_t>(random() % used); };
+    const auto fresh = [&] { return random() % 8 == 0 ? any() : used++; };
+    code.push_back(
+        {1, used++, kStorage, 4, vm::kVoidRegister, Constant(1), Immediate(0), Constant(0)});
+    for (int step = 0; step < 10; ++step) {
+      const int64_t source = std::max<int64_t>(any(), 1);
+      const auto choice = random() % 10;
+      if (choice < 2) {
+        code.push_back(
+            {1, fresh(), kStorage, 4, vm::kVoidRegister, Constant(1), Immediate(0), Constant(0)});
+      } else if (choice < 5) {
+        code.push_back({1, fresh(), kView, 4, source, Immediate(0), Constant(1), Constant(0)});
+      } else if (choice < 7) {
+        code.push_back(choice == 5 ? Words::value_type{1, source, kClear, 0}
+                                   : Words::value_type{1, fresh(), kCopy, 1, source});
+      } else {
+        code.push_back({1, vm::kVoidRegister, choice == 7 ? kHold : kStamp, 1, source});
+      }
+    }
+    const int64_t result = std::max<int64_t>(any(), 1);
+    code.push_back({1, vm::kVoidRegister, kStamp, 1, result});
+    code.push_back({2, result});
+    return code;
+  }
+
+  // What the results and the held tensors contain after three runs.
+  static std::string Observe(const Words& code) {
+    vm::Executable executable = Assemble(
+        code, 12,
+        {"alloc_storage", "alloc_tensor", "null_value", "copy", "test.stamp", "test.hold"});
+    executable.constants.emplace_back(Shape{1});
+    Executor executor = Load(executable).CreateExecutor();
+    stamps = 0;
+    std::string seen;
+    for (int run = 0; run < 3; ++run)
+      seen += ErrorOf([&] { held.push_back(executor.Run({Floats({0})})[0]); });
+    for (const NDArray& tensor : std::exchange(held, {}))
+      seen += " " + std::to_string(ValuesOf(tensor)[0]);
+    return seen;
+  }
+
+  static inline float stamps = 0;
+  static inline std::vector<NDArray> held;
+};
+
+TEST_F(KeptTensors, ChangeNothingThatAKernelOrACallerSees) {
+  std::mt19937 random(1);
+  int successes = 0;
+  for (int round = 0; round < 2000; ++round) {
+    Words code = RandomCode(random);
+    const std::string seen = Observe(code);
+    successes += seen.starts_with("nothing was thrown") ? 1 : 0;
+    code.insert(code.begin(), {3, 1});  // Code with a jump keeps nothing.
+    ASSERT_EQ(seen, Observe(code)) << round;
+  }
+  EXPECT_GT(successes, 500);
 }
 
 TEST(BlockPool, TensorsAreReleasedOnAnyThreadBeforeOrAfterThePoolIsGone) {

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "ferrule/device/thread_pool.h"
 #include "ferrule/module/binary_io.h"
 #include "support/support.h"
 
@@ -120,6 +121,24 @@ TEST(RuntimeBundle, ConstantsAreCollectedClonedOrAdopted) {
   EXPECT_EQ(clone.constants().data(), bundle.constants().data());
   EXPECT_ERROR(bundle.AdoptConstants(Floats({1})), "need 128 bytes but there are 4");
   EXPECT_ERROR(bundle.AdoptConstants(MisalignedFloats(std::vector<float>(32))), "aligned to 64");
+}
+
+TEST(RuntimeBundle, ThreadsShareTheCopyOfLargeConstants) {
+  Schedule schedule;
+  Schedule::Step& step = schedule.functions.emplace_back().emplace_back();
+  for (const int64_t size : {5, 30'000'001, 0, 1000, 34'000'003}) {
+    const Bytes values(std::string(size, static_cast<char>('a' + step.reads.size())));
+    step.reads.emplace_back(
+        schedule.Add({StrCat("w", size), Schedule::Kind::kConstant, kByte, {size}, values}));
+  }
+  RuntimeBundle bundle = RuntimeBundle::FromSchedule(schedule);
+  std::string expected(bundle.size(Region::kConstants), 0);
+  for (const Symbol& symbol : bundle.symbols())
+    if (symbol.size > 0) expected.replace(symbol.offset, symbol.size, symbol.data.view());
+  SetNumThreads(4);
+  bundle.CollectConstants();
+  SetNumThreads(0);
+  EXPECT_TRUE(std::string_view(bundle.constants().data<char>(), expected.size()) == expected);
 }
 
 // What a four-element input holds after being given `values`, if it held nines before.

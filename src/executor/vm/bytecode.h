@@ -18,7 +18,8 @@ namespace ferrule::vm {
 inline constexpr int64_t kVoidRegister = int64_t{1} << 54;
 
 struct Operand {
-  enum Kind : uint8_t { kRegister, kImmediate, kConstant, kFunction, kNone } kind;
+  // Files have only the first four.
+  enum Kind : uint8_t { kRegister, kImmediate, kConstant, kFunction, kNone, kKept } kind;
   int64_t value;
 };
 

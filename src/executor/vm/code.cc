@@ -96,10 +96,16 @@ Code::Code(std::shared_ptr<const Image> linked, const Array<Module>& imports)
   for (const std::string_view name : NamesCalledFromCode(imports)) {
     if (!Find(name, imports)) missing.emplace(name);
   }
-  if (missing.empty()) return;
-  Throw(kNotImplementedError,
-        "the model calls functions that are neither in its library nor registered: ",
-        Join(missing, Quote));
+  if (!missing.empty()) {
+    Throw(kNotImplementedError,
+          "the model calls functions that are neither in its library nor registered: ",
+          Join(missing, Quote));
+  }
+  for (const Function& function : image->executable.functions) {
+    routines.push_back(function.kind == Function::kBytecode
+                           ? Routine::Of(image->executable, function, callees)
+                           : Routine());
+  }
 }
 
 }  // namespace ferrule::vm

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "executor/vm/bytecode.h"
+#include "executor/vm/routine.h"
 #include "ferrule/memory/runtime_bundle.h"
 #include "ferrule/module/module.h"
 
@@ -27,6 +28,7 @@ struct Code final : Object {
 
   std::shared_ptr<const Image> image;
   std::vector<PackedFunc> callees;  // By function: what an external or compiled one is.
+  std::vector<Routine> routines;    // By function: what one in bytecode is.
   // Might a tensor be handed to something that keeps it, such as a Python function?
   bool calls_out = false;
 };

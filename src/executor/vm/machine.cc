@@ -73,12 +73,25 @@ Machine::Turn::Turn(Machine& machine, std::vector<KernelTime>* profile)
 
 Machine::Turn::~Turn() { current = outer_; }
 
-Machine::Machine(ObjectPtr<Code> code) : code_(std::move(code)) {
+uint64_t Machine::Kept::CountReferences() const {
+  uint64_t count = 0;
+  for (const Any& value : values)
+    count += value.is_object() ? value.payload<Object*>()->use_count() : 0;
+  return count;
+}
+
+Machine::Machine(ObjectPtr<Code> code)
+    : code_(std::move(code)), kept_(executable_.functions.size()) {
   for (const Function& function : executable_.functions) {
     const size_t index = functions_.size();
     functions_.emplace_back(function.kind == Function::kExternal ? code_->callees[index]
                                                                  : MakeClosure(code_, index));
   }
+}
+
+void Machine::Trim() {
+  std::ranges::fill(kept_, Kept());
+  pool_.Trim();
 }
 
 Any Machine::Call(size_t index, PackedArgs args) {
@@ -88,7 +101,7 @@ Any Machine::Call(size_t index, PackedArgs args) {
           Join(function.parameters, Escape), ") but got ", args.size());
   }
   const Frame frame(function.registers, args);
-  if (function.kind == Function::kBytecode) return Interpret(function, frame.registers());
+  if (function.kind == Function::kBytecode) return RunRoutine(index, frame.registers());
   void* constants = const_cast<Any*>(code_->image->constants.data());
   TimeInto(profile_, function.name, [&] {
     code_->callees[index](static_cast<void*>(this), static_cast<void*>(frame.registers()),
@@ -97,32 +110,53 @@ Any Machine::Call(size_t index, PackedArgs args) {
   return std::move(frame.registers()[function.arity]);
 }
 
-Any Machine::Interpret(const Function& function, Any* registers) {
-  const Instruction* const code = executable_.instructions.data();
-  const Scratch<AnyView> args(function.most_operands);
+Any Machine::RunRoutine(size_t function, Any* registers) {
+  const Routine& routine = code_->routines[function];
+  const size_t most_operands = executable_.functions[function].most_operands;
+  const Any* const constants = code_->image->constants.data();
+  // They are taken for the call, so that a recursive one makes its own.
+  Kept kept = std::exchange(kept_[function], {});
+  if (kept.values.size() != routine.kept) {
+    kept.values.resize(routine.kept);
+    Interpret(routine.setup.data(), most_operands,
+              {kept.values.data(), kept.values.data(), constants});
+    kept.references = kept.CountReferences();
+  }
+  Any result =
+      Interpret(routine.steps.data(), most_operands, {registers, kept.values.data(), constants});
+  // A hand-written kernel may have held on to one, which the next call must then leave alone.
+  if (kept.CountReferences() == kept.references) kept_[function] = std::move(kept);
+  return result;
+}
+
+Any Machine::Interpret(const Instruction* code, size_t most_operands, Sources sources) {
+  const Scratch<AnyView> args(most_operands);
   Any none;
-  for (const Instruction* next = code + function.first;;) {
+  for (const Instruction* next = code;;) {
     const Instruction& instruction = *next++;
     if (instruction.opcode == Instruction::kCall) [[likely]] {
-      Execute(instruction, registers, args.items.data());
+      Execute(instruction, sources, args.items.data());
       continue;
     }
-    Any& value = instruction.reg != kVoidRegister ? registers[instruction.reg] : none;
+    Any& value = instruction.reg != kVoidRegister ? sources.registers[instruction.reg] : none;
     if (instruction.opcode == Instruction::kReturn) return std::move(value);
     if (instruction.opcode == Instruction::kJump || value.As<int64_t>() == 0)
       next = code + instruction.target;
   }
 }
 
-inline void Machine::Execute(const Instruction& call, Any* registers, AnyView* args) {
+[[gnu::always_inline]] inline void Machine::Execute(const Instruction& call, Sources sources,
+                                                    AnyView* args) {
   const size_t count = call.operands.size();
   for (size_t i = 0; i < count; ++i) {
     const auto [kind, value] = call.operands[i];
     AnyView& argument = args[i];
     if (kind == Operand::kRegister) {
-      argument = registers[value];
+      argument = sources.registers[value];
+    } else if (kind == Operand::kKept) {
+      argument = sources.kept[value];
     } else if (kind == Operand::kConstant) {
-      argument = code_->image->constants[value];
+      argument = sources.constants[value];
     } else if (kind == Operand::kImmediate) {
       argument = TypeTraits<int64_t>::Make(value);
     } else if (kind == Operand::kFunction) {
@@ -133,7 +167,7 @@ inline void Machine::Execute(const Instruction& call, Any* registers, AnyView* a
   }
   const FunctionNode* callee = TypeTraits<PackedFunc>::GetNode(functions_[call.target]);
   Any result;
-  const auto enter = [&] {
+  const auto enter = [callee, args, count, &result] {
     callee->throwing_entry(callee, args, static_cast<int32_t>(count), &result);
   };
   if (profile_ == nullptr || executable_.functions[call.target].kind != Function::kExternal)
@@ -142,7 +176,7 @@ inline void Machine::Execute(const Instruction& call, Any* registers, AnyView* a
   } else {
     TimeInto(profile_, executable_.functions[call.target].name, enter);
   }
-  if (call.reg != kVoidRegister) registers[call.reg] = std::move(result);
+  if (call.reg != kVoidRegister) sources.registers[call.reg] = std::move(result);
 }
 
 bool Machine::IsConstant(const DLTensor& tensor) const {

@@ -27,7 +27,7 @@ class Machine {
   explicit Machine(ObjectPtr<Code> code);
 
   const Code& code() const { return *code_; }
-  void Trim() { pool_.Trim(); }
+  void Trim();
 
   // These need a Turn. Tensors among the arguments have to suit tvm-ffi code.
   Any Call(size_t function, PackedArgs args);
@@ -37,14 +37,31 @@ class Machine {
   Any CallFromOutside(size_t function, PackedArgs args);
 
  private:
-  Any Interpret(const Function& function, Any* registers);
-  void Execute(const Instruction& call, Any* registers, AnyView* args);
+  // What a routine's setup made.
+  struct Kept {
+    uint64_t CountReferences() const;
+
+    std::vector<Any> values;
+    uint64_t references = 0;  // Theirs to each other, and this one's.
+  };
+
+  // Where operands are read from.
+  struct Sources {
+    Any* registers;
+    const Any* kept;
+    const Any* constants;
+  };
+
+  Any RunRoutine(size_t function, Any* registers);
+  Any Interpret(const Instruction* code, size_t most_operands, Sources sources);
+  void Execute(const Instruction& call, Sources sources, AnyView* args);
   Any WithoutConstants(const Any& value) const;
 
   ObjectPtr<Code> code_;
   const Executable& executable_ = code_->image->executable;
   std::vector<Any> functions_;  // Each as a value.
   BlockPool pool_;
+  std::vector<Kept> kept_;  // By function.
   std::vector<KernelTime>* profile_ = nullptr;
 };
 
