@@ -15,7 +15,7 @@ struct FunctionWrapper {
 };
 
 PyObject* Call(PyObject* self, PyObject* const* args, size_t flags, PyObject* keywords) {
-  return Guard([&] {
+  return Guard([&]() __attribute__((always_inline)) {
     if (keywords != nullptr && PyTuple_GET_SIZE(keywords) != 0)
       Throw(kTypeError, "a packed function takes no keyword arguments");
     const auto& wrapper = *reinterpret_cast<FunctionWrapper*>(self);

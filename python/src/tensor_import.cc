@@ -21,7 +21,8 @@ struct LentNode final : NDArrayNode {
 
 LentNode* spare_nodes = nullptr;  // Guarded by the GIL.
 
-LentNode* Lend(PyObject* lender, void* data, ShapeView shape, DLDataType dtype) {
+[[gnu::always_inline]] inline LentNode* Lend(PyObject* lender, void* data, ShapeView shape,
+                                             DLDataType dtype) {
   LentNode* node = spare_nodes != nullptr ? std::exchange(spare_nodes, spare_nodes->next_spare)
                                           : make_object<LentNode>().release();
   node->lender = Py_NewRef(lender);

@@ -21,14 +21,14 @@ struct CallContext {
 // Restores the thread's context when it goes out of scope.
 class ContextScope {
  public:
-  ContextScope() = default;
+  explicit ContextScope(CallContext& context = CallContext::OfThisThread()) : current_(context) {}
   ContextScope(const ContextScope&) = delete;
   ~ContextScope() { current_ = saved_; }
 
   CallContext& current() { return current_; }
 
  private:
-  CallContext& current_ = CallContext::OfThisThread();
+  CallContext& current_;
   CallContext saved_ = current_;
 };
 

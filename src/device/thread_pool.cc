@@ -11,8 +11,8 @@
 #include "core/permanent.h"
 #include "device/call_context.h"
 #include "device/cpu_count.h"
+#include "device/kernel_thread.h"
 #include "device/signal.h"
-#include "device/workspace.h"
 #include "ferrule/core/status.h"
 
 namespace ferrule {
@@ -25,7 +25,7 @@ class Launch {
   void Run(int task_id) noexcept {
     ContextScope scope;
     scope.current() = context_;
-    Workspace& workspace = Workspace::OfThisThread();
+    Workspace& workspace = KernelThread::Current().workspace;
     const size_t taken = workspace.taken();
     try {
       ForgetRaisedError();

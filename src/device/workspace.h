@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/per_thread.h"
 #include "ferrule/device/device_api.h"
 
 namespace ferrule {
@@ -13,8 +12,6 @@ namespace ferrule {
 // nothing.
 class Workspace {
  public:
-  static Workspace& OfThisThread() { return PerThread<Workspace>::Get(); }
-
   Workspace() = default;
   Workspace(const Workspace&) = delete;
   ~Workspace();

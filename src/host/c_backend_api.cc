@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/runtime_lock.h"
-#include "device/workspace.h"
+#include "device/kernel_thread.h"
 #include "ferrule/core/status.h"
 #include "ferrule/device/thread_pool.h"
 #include "ferrule/module/module.h"
@@ -34,13 +34,14 @@ int FerruleRegisterLinkedSymbol(const char* prefix, const char* name, void* addr
 void* TVMBackendAllocWorkspace(int device_type, int device_id, uint64_t bytes,
                                int /*dtype_code_hint*/, int /*dtype_bits_hint*/) {
   void* data = nullptr;
-  CatchAsStatus(
-      [&] { data = Workspace::OfThisThread().Take(MakeDevice(device_type, device_id), bytes); });
+  CatchAsStatus([&] {
+    data = KernelThread::Current().workspace.Take(MakeDevice(device_type, device_id), bytes);
+  });
   return data;
 }
 
 int TVMBackendFreeWorkspace(int /*device_type*/, int /*device_id*/, void* data) {
-  return CatchAsStatus([&] { Workspace::OfThisThread().Give(data); });
+  return CatchAsStatus([&] { KernelThread::Current().workspace.Give(data); });
 }
 
 int TVMBackendParallelLaunch(FTVMParallelLambda task, void* data, int num_tasks) {

@@ -18,7 +18,7 @@ inline bool SuitsFfi(const DLTensor& tensor) {
     return false;
   if (tensor.strides == nullptr) return tensor.ndim == 0;
   uint64_t expected = 1;
-  for (int axis = tensor.ndim; axis-- > 0; expected *= tensor.shape[axis]) {
+  for (int64_t axis = tensor.ndim; axis-- > 0; expected *= tensor.shape[axis]) {
     if (static_cast<uint64_t>(tensor.strides[axis]) != expected) return false;
   }
   return true;

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "device/workspace.h"
+#include "device/kernel_thread.h"
 #include "ferrule/core/registry.h"
 #include "ferrule/module/module.h"
 #include "support/support.h"
@@ -81,7 +81,7 @@ TEST_P(Kernels, FailuresKeepTheirMessageAndLeakNoWorkspace) {
                "ValueError: calling 'fail': Assert fail: ndim");
   TVMAPISetLastError("stale");
   EXPECT_ERROR(Function("fail")(), "fail failed with status -1 and gave no message");
-  EXPECT_EQ(Workspace::OfThisThread().taken(), 0);
+  EXPECT_EQ(KernelThread::Current().workspace.taken(), 0);
   EXPECT_EQ(Function("workspace_address")(2000).As<int64_t>() % 128, 0);
   EXPECT_ERROR(Function("workspace_address")(INT64_MAX), "MemoryError");
 }

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "device/workspace.h"
+#include "device/kernel_thread.h"
 #include "ferrule/npu/npu_module.h"
 #include "npu/ethos_u/operation_decoder.h"
 
@@ -154,7 +154,7 @@ class Emulator final : public NpuProgramNode {
   }
 
   void Run(const SegmentTable& segments) const override {
-    Workspace& workspace = Workspace::OfThisThread();
+    Workspace& workspace = KernelThread::Current().workspace;
     void* scratch = workspace.Take(kCpu, scratch_bytes_);
     for (const auto& operation : operations_) operation->Run(segments.addresses(), scratch);
     workspace.Give(scratch);
