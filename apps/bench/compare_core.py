@@ -1,10 +1,9 @@
 """Calls, lookups, build time and size, beside tvm-ffi."""
 
 import importlib.util
-import subprocess
 from pathlib import Path
 
-from measure import Setup, heading, median_times, row, run_json, seconds, size
+from measure import Setup, heading, median_times, row, run_json, seconds, size, stripped_size
 
 OPERATIONS = [
     ("call with three integers", "call_ints", 1),
@@ -25,11 +24,6 @@ TVM_FFI_STATIC_INIT_BLOCK() {
   tvm::ffi::reflection::GlobalDef().def("demo.add", [](int a, int b) { return a + b; });
 }
 """
-
-
-def stripped_size(setup: Setup, library: Path) -> int:
-    subprocess.run(["strip", "-o", setup.scratch / "stripped", library], check=True)
-    return (setup.scratch / "stripped").stat().st_size
 
 
 def compile_command(setup: Setup, name: str, source: str, include: Path) -> list[str | Path]:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from measure import Setup, heading, row, run_json, seconds, size
+from measure import Setup, heading, row, run_json, seconds, size, stripped_size
 
 WEIGHT_BYTES = 96 * 2**20
 
@@ -139,6 +139,13 @@ def compare(setup: Setup) -> None:
         for path in sources.glob(pattern)
     }
     comparison = Comparison(setup)
+
+    row(
+        "the whole library, stripped",
+        stripped_size(setup, setup.build / "lib/libferrule.so"),
+        stripped_size(setup, setup.tvm_runtime) if setup.tvm_runtime else None,
+        unit=size,
+    )
 
     for name, folder in [
         ("96 MiB graph model", models["large_graph_96mb"]),

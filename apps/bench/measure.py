@@ -35,6 +35,11 @@ def run_json(command: Command, env: dict[str, str] | None = None, cwd: Path | No
     return json.loads(subprocess.check_output(command, env=env, cwd=cwd))
 
 
+def stripped_size(setup: Setup, library: Path) -> int:
+    subprocess.run(["strip", "-o", setup.scratch / "stripped", library], check=True)
+    return (setup.scratch / "stripped").stat().st_size
+
+
 def peak_added_by(work: Callable[[], object]) -> int:
     def status(key: str) -> int:
         return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
