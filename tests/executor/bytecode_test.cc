@@ -6,6 +6,7 @@
 #include <random>
 
 #include "executor/vm/block_pool.h"
+#include "executor/vm/routine.h"
 #include "ferrule/ferrule.h"
 #include "host/ffi_function.h"
 #include "support/expect.h"
@@ -187,6 +188,23 @@ TEST_F(KeptTensors, ChangeNothingThatAKernelOrACallerSees) {
     ASSERT_EQ(seen, Observe(code)) << round;
   }
   EXPECT_GT(successes, 500);
+}
+
+TEST(Routine, KeepsOnlyAFewSmallStorages) {
+  const auto kept = [](int64_t storages, int64_t bytes) {
+    vm::Executable executable = Assemble({}, storages + 1, {"alloc_storage"});
+    executable.constants.emplace_back(Shape{bytes});
+    const std::vector<vm::Operand> operands = {{vm::Operand::kNone}, {vm::Operand::kConstant, 1}};
+    for (int64_t reg = 1; reg <= storages; ++reg)
+      executable.instructions.push_back({vm::Instruction::kCall, reg, 1, operands});
+    executable.instructions.push_back({vm::Instruction::kReturn, 1});
+    executable.functions[0].end = storages + 1;
+    return vm::Routine::Of(executable, executable.functions[0], std::vector<PackedFunc>(2, [] {}))
+        .kept;
+  };
+  EXPECT_EQ(kept(3, 100), 2);  // The first is the result.
+  EXPECT_EQ(kept(3, 1 << 20), 0);
+  EXPECT_EQ(kept(1000, 100), 31);
 }
 
 TEST(BlockPool, TensorsAreReleasedOnAnyThreadBeforeOrAfterThePoolIsGone) {

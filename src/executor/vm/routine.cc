@@ -9,6 +9,8 @@
 namespace ferrule::vm {
 namespace {
 
+// Code whose memory was not planned has a storage for every tensor, which the pool would recycle.
+constexpr size_t kMostKeptStorages = 32;
 constexpr int64_t kLargestKeptStorage = 64 << 10;
 
 bool IsRegister(const Operand& operand) { return operand.kind == Operand::kRegister; }
@@ -49,13 +51,14 @@ std::unordered_set<int64_t> FindKept(const Executable& executable, const Functio
   std::unordered_map<int64_t, int64_t> storage_of;  // Both are registers.
   std::unordered_set<int64_t> unfit_storages;
   std::unordered_map<int64_t, size_t> writes;
+  size_t storages = 0;
   const auto rule_out = [&](int64_t reg) {
     if (storage_of.contains(reg)) unfit_storages.insert(storage_of[reg]);
   };
   for (const Instruction& step : code) {
     const bool is_new =
         step.reg != kVoidRegister && step.reg >= function.arity && ++writes[step.reg] == 1;
-    if (is_new && MakesSmallStorage(executable, step)) {
+    if (is_new && MakesSmallStorage(executable, step) && ++storages <= kMostKeptStorages) {
       storage_of.emplace(step.reg, step.reg);
     } else if (is_new && MakesFixedView(executable, step) &&
                storage_of.contains(step.operands[0].value) && writes[step.operands[0].value] == 1) {
