@@ -45,7 +45,8 @@ T EntryOf(std::string_view table, uint32_t index) {
   return LoadUnaligned<T>(table.data() + index * sizeof(T));
 }
 
-int32_t LookUp(const OutputStage& stage, int32_t value) {
+// `value` is wide because it may be any 32-bit number before the index wraps.
+int32_t LookUp(const OutputStage& stage, int64_t value) {
   if (stage.map.bytes == 2) {
     // 512 pieces of a line, each a base and a slope.
     const auto position = static_cast<uint16_t>(value + (stage.signed_index ? 32768 : 0));
